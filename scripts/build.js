@@ -1,0 +1,39 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { build } from "esbuild";
+
+const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+
+rmSync("dist", { recursive: true, force: true });
+// Each entry is built apart, so that a host loads one file at start-up and the rest when it is needed.
+const entries = {
+  cli: "src/cli/main.ts",
+  opencode: "src/hosts/opencode/plugin.ts",
+};
+await Promise.all(
+  Object.entries(entries).map(([name, file]) =>
+    build({
+      entryPoints: { [name]: file },
+      outdir: "dist",
+      chunkNames: `${name}-chunks/[name]-[hash]`,
+      bundle: true,
+      splitting: true,
+      format: "esm",
+      platform: "node",
+      target: "node20.19",
+      // Only packages with native code are installed beside Belay. The rest are bundled.
+      external: Object.keys(dependencies),
+      mainFields: ["module", "main"],
+      loader: { ".md": "text", ".sh": "text", ".sql": "text" },
+      minifyWhitespace: true,
+      minifySyntax: true,
+      lineLimit: 200,
+      // Bundled CommonJS packages call `require`.
+      banner: {
+        js: 'import{createRequire as __requireFrom}from"node:module";const require=__requireFrom(import.meta.url);',
+      },
+      logLevel: "warning",
+    }),
+  ),
+);
+writeFileSync("dist/belay.schema.json", execFileSync(process.execPath, ["dist/cli.js", "schema"]));
