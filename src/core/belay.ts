@@ -1,0 +1,211 @@
+import { describeProblem } from "./config/config.ts";
+import { isObject } from "./config/jsonc.ts";
+import { coreSettings } from "./config/schema.ts";
+import { Dispatcher } from "./dispatcher.ts";
+import type { ToolCall, Usage } from "./events.ts";
+import type { Agent, Command, Feature, FeatureParts } from "./feature.ts";
+import { Gate } from "./gate/gate.ts";
+import { isOwnMessage, markOwn } from "./gate/marking.ts";
+import type { Host } from "./host.ts";
+import { Project } from "./project.ts";
+import { modelName, Session } from "./session.ts";
+import { log } from "./system/log.ts";
+import { clip, messageOf } from "./text.ts";
+import { GATEWAY, gatewayTool } from "./tools/gateway.ts";
+import { runTool } from "./tools/run.ts";
+import type { Tool, ToolContext, ToolResult } from "./tools/tool.ts";
+
+/** Belay inside a host, for one directory. An adapter reports events to the `on…` methods and applies the answers. */
+export class Belay extends Project {
+  readonly dispatcher = new Dispatcher();
+  readonly gate: Gate;
+  readonly sessions = new Map<string, Session>();
+  /** The tools for the host to list. The rest are behind the gateway among them. */
+  readonly tools: Tool[];
+  readonly commands: Command[];
+  readonly agents: Agent[];
+  /** The host's own tools, too, are hidden when the config disables them. */
+  readonly disabledTools: string[];
+  private readonly parts: FeatureParts[] = [];
+  private readonly warnings = this.config.problems.map(describeProblem);
+  private readonly warned = new Set<string>();
+  private stopListening?: () => void;
+
+  constructor(
+    directory: string,
+    features: Feature[],
+    readonly host: Host,
+  ) {
+    super(directory, features);
+    this.gate = new Gate(this, host, this.dispatcher);
+    const settings = this.config.read(coreSettings);
+    this.disabledTools = settings.disabled_tools;
+    for (const feature of enabled(features, settings.disabled_features)) {
+      try {
+        this.parts.push(feature.setup(this, this.config.read(feature.config ?? {})));
+      } catch (error) {
+        this.warn(`The ${feature.name} feature did not start: ${messageOf(error)}`);
+      }
+    }
+    this.dispatcher.hooks.push(
+      ...enabled(
+        this.parts.flatMap((part) => part.hooks ?? []),
+        settings.disabled_hooks,
+      ),
+    );
+    this.commands = enabled(
+      this.parts.flatMap((part) => part.commands ?? []),
+      settings.disabled_commands,
+    );
+    this.agents = enabled(
+      this.parts.flatMap((part) => part.agents ?? []),
+      settings.disabled_agents,
+    );
+    const tools = enabled(
+      this.parts.flatMap((part) => part.tools ?? []),
+      settings.disabled_tools,
+    );
+    const rare = tools.filter((tool) => tool.summary && !settings.direct_tools.includes(tool.name));
+    this.tools = tools.filter((tool) => !rare.includes(tool));
+    if (rare.length) this.tools.push(gatewayTool(rare, (...call) => this.runBehindGateway(...call)));
+  }
+
+  /** The session with this id. An adapter names the parent the first time that it meets a child. */
+  session(id: string, parent?: Session): Session {
+    const session = this.sessions.get(id) ?? new Session(id, parent);
+    this.sessions.set(id, session);
+    return session;
+  }
+
+  /** False while the session's agent only reads or plans. */
+  async canEdit(session: Session): Promise<boolean> {
+    return (await this.host.agents()).find(({ name }) => name === session.agent)?.canEdit ?? true;
+  }
+
+  /** Tells the user something now. */
+  notify(session: Session, text: string): void {
+    this.journal.add(session, "notice", { text });
+    this.host.notify(session.root, text).catch((error) => log("Cannot notify", error));
+  }
+
+  /** Tells the user about a fault in their set-up, once. Without a session, that happens at the next prompt. */
+  warn(text: string, session?: Session): void {
+    if (!session) this.warnings.push(text);
+    if (!session || this.warned.has(text)) return;
+    this.warned.add(text);
+    log(text);
+    this.notify(session, text);
+  }
+
+  /** Gives the context to store with a prompt. */
+  async onPrompt(session: Session, text: string): Promise<string | undefined> {
+    if (isOwnMessage(text)) return undefined;
+    this.listenForMail();
+    const context = await this.gate.prompted(session);
+    this.journal.add(session, "prompt", attribution(session));
+    for (const warning of this.warnings.splice(0)) this.warn(warning, session);
+    for await (const decision of this.dispatcher.decisions("prompt", { session, text })) {
+      context.push(...this.booked(session, decision));
+    }
+    return joined(context);
+  }
+
+  /** Throws, with the reason for the model, if a guard denies the call. */
+  async onBeforeTool(session: Session, call: ToolCall): Promise<void> {
+    if (call.name === GATEWAY) return;
+    if (this.disabledTools.includes(call.name)) throw new Error(`${call.name} is disabled.`);
+    for await (const { deny } of this.dispatcher.decisions("beforeTool", { session, call })) {
+      if (deny) throw new Error(deny);
+    }
+    noteToolUse(session);
+    this.journal.add(session, "tool", { name: call.name, summary: clip(call.command ?? call.paths.join(" "), 200) });
+  }
+
+  /** Gives the result as the model should see it. */
+  async onAfterTool(session: Session, call: ToolCall, output: string): Promise<string> {
+    if (call.name === GATEWAY) return output;
+    noteToolUse(session);
+    const event = { session, call, output };
+    const context: string[] = [];
+    for await (const decision of this.dispatcher.decisions("afterTool", event)) {
+      event.output = decision.output ?? event.output;
+      context.push(...this.booked(session, decision));
+    }
+    await this.gate.stepping(session);
+    return context.length ? `${event.output}\n\n${joined(context)}` : event.output;
+  }
+
+  /** Gives the context that must follow the summary. */
+  async onCompaction(session: Session): Promise<string | undefined> {
+    const context: string[] = [];
+    for await (const decision of this.dispatcher.decisions("compaction", { session })) {
+      context.push(...this.booked(session, decision));
+    }
+    return joined(context);
+  }
+
+  async onUsage(session: Session, usage: Usage): Promise<void> {
+    this.journal.add(session, "usage", { ...usage, ...attribution(session) });
+    await this.dispatcher.emit("usage", { session, usage });
+  }
+
+  async onDeleted(session: Session): Promise<void> {
+    await this.gate.turnEnded(session, { kind: "aborted" });
+    await this.dispatcher.emit("deleted", { session });
+    session.parent?.children.delete(session);
+    this.sessions.delete(session.id);
+  }
+
+  async dispose(): Promise<void> {
+    this.stopListening?.();
+    const sessions = [...this.sessions.values()];
+    await Promise.allSettled(sessions.map((session) => this.gate.turnEnded(session, { kind: "aborted" })));
+    await Promise.allSettled(this.parts.map(async (part) => part.dispose?.()));
+    this.store.close();
+  }
+
+  /** Hooks see a call through the gateway under the tool's own name. */
+  private async runBehindGateway(tool: Tool, args: unknown, context: ToolContext): Promise<ToolResult> {
+    const call: ToolCall = {
+      id: context.callId,
+      name: tool.name,
+      kind: "other",
+      args: isObject(args) ? args : {},
+      paths: [],
+    };
+    await this.onBeforeTool(context.session, call);
+    const result = await runTool(tool, args, context);
+    const paths = result.diffs?.map(({ path }) => path) ?? [];
+    return { ...result, output: await this.onAfterTool(context.session, { ...call, paths }, result.output) };
+  }
+
+  private listenForMail(): void {
+    try {
+      this.stopListening ??= this.store.listen("inbox", () => {
+        for (const session of this.sessions.values()) this.gate.review(session);
+      });
+    } catch (error) {
+      this.warn(`Belay cannot use its state folder: ${messageOf(error)}`);
+    }
+  }
+
+  private booked(session: Session, { source, context }: { source: string; context?: string }): string[] {
+    if (!context) return [];
+    this.journal.add(session, "context", { source, characters: context.length });
+    return [context];
+  }
+}
+
+const enabled = <Item extends { name: string }>(items: Item[], disabled: string[]): Item[] =>
+  items.filter((item) => !disabled.includes(item.name));
+
+const joined = (context: string[]): string | undefined => (context.length ? markOwn(context.join("\n\n")) : undefined);
+
+const attribution = ({ agent, model }: Session): { agent?: string; model?: string } => ({
+  agent,
+  model: model && modelName(model),
+});
+
+function noteToolUse(session: Session): void {
+  for (const member of session.lineage) member.lastToolAt = Date.now();
+}

@@ -1,0 +1,50 @@
+import type { DecisionOf, EventName, EventOf } from "./events.ts";
+import type { Hook } from "./feature.ts";
+import { log } from "./system/log.ts";
+import { messageOf } from "./text.ts";
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+
+/** What a failed handler counts as. A guard denies, and work that could not be judged is not done. */
+const ON_FAILURE: { [Name in EventName]?: (reason: string) => DecisionOf<Name> } = {
+  beforeTool: (reason) => ({ deny: reason }),
+  idle: (reason) => ({ open: reason }),
+};
+
+/** Hands events to the hooks, one at a time in the order of the feature list. */
+export class Dispatcher {
+  readonly hooks: Hook[] = [];
+
+  async *decisions<Name extends EventName>(
+    name: Name,
+    event: EventOf<Name>,
+  ): AsyncGenerator<DecisionOf<Name> & { source: string }> {
+    for (const hook of this.hooks) {
+      const handler = hook[name] as ((event: EventOf<Name>) => Promise<DecisionOf<Name> | undefined>) | undefined;
+      if (!handler) continue;
+      let decision: DecisionOf<Name> | undefined;
+      try {
+        decision = await withinLimit(handler(event), hook.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+      } catch (error) {
+        log(`${hook.name} failed on ${name}`, error);
+        decision = ON_FAILURE[name]?.(`Belay's ${hook.name} hook failed: ${messageOf(error)}`);
+      }
+      if (decision) yield { ...decision, source: hook.name };
+    }
+  }
+
+  async emit<Name extends EventName>(name: Name, event: EventOf<Name>): Promise<DecisionOf<Name>[]> {
+    const all: DecisionOf<Name>[] = [];
+    for await (const decision of this.decisions(name, event)) all.push(decision);
+    return all;
+  }
+}
+
+/** Rejects when `work` takes longer than `limitMs`. The work itself is not stopped. */
+export function withinLimit<T>(work: Promise<T>, limitMs: number): Promise<T> {
+  if (!(work instanceof Promise) || limitMs === Number.POSITIVE_INFINITY) return work;
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error(`no answer within ${limitMs / 1000} s`)), limitMs);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

@@ -1,0 +1,81 @@
+import type { Session } from "./session.ts";
+
+/** What a tool does, whatever its host calls it. */
+export type ToolKind =
+  "read" | "search" | "edit" | "write" | "patch" | "shell" | "todo" | "task" | "question" | "other";
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  kind: ToolKind;
+  args: Record<string, unknown>;
+  /** The absolute paths of the files that the call names. */
+  paths: string[];
+  /** The command line of a shell call. */
+  command?: string;
+}
+
+export interface Usage {
+  input: number;
+  output: number;
+  reasoning: number;
+  cacheRead: number;
+  cacheWrite: number;
+  cost: number;
+}
+
+/** How the host's turn ended. */
+export type TurnEnd = { kind: "finished"; reply: string } | { kind: "failed"; error: string } | { kind: "aborted" };
+
+/** Where a session stands once nothing more will happen without the user. */
+export interface Outcome {
+  status: "done" | "unfinished" | "asked" | "refused" | "aborted" | "failed";
+  reason: string;
+  reply: string;
+  /** The work that was open, if the turn got far enough to tell. */
+  open?: string[];
+}
+
+interface Context {
+  /** Text for the model. It is stored with the prompt, result or summary, so it is sent once. */
+  context?: string;
+}
+
+/** Work that is not done when a turn ends. */
+export interface OpenWork {
+  /** What is open, in a few words for the user. */
+  open: string;
+  /** What to tell the model. Without it the work is reported, not resumed. */
+  resume?: string;
+  /** Names of the steps finished so far. A new one is progress. */
+  finished?: string[];
+}
+
+/** Each event, with what a handler receives and what it may decide. */
+export interface Events {
+  /** A prompt from the user or, in a child, from its parent. Belay's own messages raise no event. */
+  prompt: { input: { text: string }; decision: Context };
+  /** Handlers are guards: one that fails denies the call. */
+  beforeTool: { input: { call: ToolCall }; decision: { deny?: string } };
+  /** A tool succeeded. `output` replaces its result, for later handlers too. */
+  afterTool: { input: { call: ToolCall; output: string }; decision: Context & { output?: string } };
+  /** The model ended its turn, and no child or mail is outstanding. `signal` aborts when the user steps in. */
+  idle: { input: { reply: string; asked: boolean; signal: AbortSignal }; decision: OpenWork };
+  /** The history is being summarised. The context returned is in the next request, whatever the summary says. */
+  compaction: { input: object; decision: Context };
+  usage: { input: { usage: Usage }; decision: never };
+  abort: { input: object; decision: never };
+  /** The user stopped all continuation. */
+  stop: { input: object; decision: never };
+  settled: { input: { outcome: Outcome }; decision: never };
+  deleted: { input: object; decision: never };
+}
+
+export type EventName = keyof Events;
+export type EventOf<Name extends EventName> = Events[Name]["input"] & { session: Session };
+export type DecisionOf<Name extends EventName> = Events[Name]["decision"];
+
+// biome-ignore lint/suspicious/noConfusingVoidType: a handler with nothing to decide returns nothing
+type Answer<Name extends EventName> = DecisionOf<Name> | undefined | void;
+
+export type Handlers = { [Name in EventName]?: (event: EventOf<Name>) => Answer<Name> | Promise<Answer<Name>> };

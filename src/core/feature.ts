@@ -1,0 +1,59 @@
+import type { Belay } from "./belay.ts";
+import type { Json } from "./config/jsonc.ts";
+import type { Settings, Shape } from "./config/schema.ts";
+import type { Handlers } from "./events.ts";
+import type { Project } from "./project.ts";
+import type { ModelRef, Session } from "./session.ts";
+import type { Tool } from "./tools/tool.ts";
+import type { Trustable } from "./trust.ts";
+
+/** Event handlers that `disabled_hooks` switches off together. */
+export interface Hook extends Handlers {
+  name: string;
+  /** How long each handler may take; 30 s unless set. */
+  timeoutMs?: number;
+}
+
+export interface Command {
+  name: string;
+  description: string;
+  /** The agent that answers the command's prompt. */
+  agent?: string;
+  /** Gives a prompt for the model, or a notice for the user that starts no turn. */
+  run(session: Session, args: string): Promise<{ prompt: string } | { notice: string }>;
+}
+
+export interface Agent {
+  name: string;
+  description: string;
+  mode: "primary" | "subagent" | "all";
+  prompt: string;
+  model?: ModelRef;
+  /** New sessions start with this agent, unless the user chose another. */
+  default?: boolean;
+}
+
+export interface FeatureParts {
+  hooks?: Hook[];
+  tools?: Tool[];
+  commands?: Command[];
+  agents?: Agent[];
+  dispose?(): Promise<void> | void;
+}
+
+/** One capability of Belay. */
+export interface Feature<S extends Shape = Shape> {
+  name: string;
+  /** Its top-level config keys. */
+  config?: S;
+  /** Keys, dotted if nested, that a project's config sets only after `belay trust`. */
+  needsTrust?: string[];
+  /** Rewrites, in place, settings that the incumbent spells another way. */
+  fromIncumbent?(settings: Json): void;
+  /** What else in the repository it would run, for `belay trust` to show and approve. */
+  trustables?(project: Project): Promise<Trustable[]>;
+  /** Runs at start-up, so it loads nothing that the first request does not need. */
+  setup(belay: Belay, settings: Settings<S>): FeatureParts;
+}
+
+export const defineFeature = <S extends Shape>(feature: Feature<S>): Feature => feature as Feature;

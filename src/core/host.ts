@@ -1,0 +1,41 @@
+import type { ModelRef, Session } from "./session.ts";
+
+/** What differs between hosts. Features ask this, never which host they are on. */
+export interface Capabilities {
+  /** The host has a todo tool of its own. */
+  todoTool: boolean;
+  /** The host has a `/goal` command of its own. */
+  goalCommand: boolean;
+  /** The argument that names the file in the host's own file tools. */
+  fileArgument: string;
+}
+
+export interface HostAgent {
+  name: string;
+  description?: string;
+  mode: "primary" | "subagent" | "all";
+  /** False for an agent that only reads or plans. */
+  canEdit: boolean;
+}
+
+export interface TranscriptMessage {
+  role: "user" | "assistant";
+  text: string;
+}
+
+/** The port to a coding agent: all that Belay may ask of one. Events come the other way, through `Belay`. */
+export interface Host {
+  readonly can: Capabilities;
+  /** Adds a message of Belay's to a session, starting a turn if it is idle. Only the turn gate calls this. */
+  send(session: Session, text: string): Promise<void>;
+  /** Creates a child session that is no looser than its parent, and gives its id. */
+  createChild(parent: Session, child: { title: string; agent: string; model?: ModelRef }): Promise<string>;
+  /** Starts a child's turn with its parent's prompt. */
+  prompt(child: Session, text: string): Promise<void>;
+  abort(session: Session): Promise<void>;
+  transcript(sessionId: string): Promise<TranscriptMessage[]>;
+  /** Every agent that the host knows: its own, the user's and Belay's. */
+  agents(): Promise<HostAgent[]>;
+  /** Shows the user, not the model, a short message. */
+  notify(session: Session, text: string): Promise<void>;
+}

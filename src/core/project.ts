@@ -1,0 +1,50 @@
+import { realpathSync } from "node:fs";
+import { Config } from "./config/config.ts";
+import { configSources } from "./config/sources.ts";
+import type { Feature } from "./feature.ts";
+import { Inbox } from "./gate/inbox.ts";
+import { Journal } from "./store/journal.ts";
+import { Store } from "./store/store.ts";
+import { isAlive, type Owner, thisProcess } from "./system/owner.ts";
+import { projectRoot } from "./system/paths.ts";
+import { Tree } from "./tree.ts";
+import { Trust } from "./trust.ts";
+
+/** All that Belay knows about one directory without a host: what the CLI and the plugin share. */
+export class Project {
+  readonly directory: string;
+  readonly root: string;
+  readonly store = new Store();
+  readonly journal = new Journal(this.store);
+  readonly inbox = new Inbox(this.store);
+  readonly trust: Trust;
+  readonly config: Config;
+  readonly tree: Tree;
+  private readonly runs = this.store.records<Owner>("run");
+
+  constructor(
+    directory: string,
+    readonly features: Feature[],
+  ) {
+    this.directory = realpathSync(directory);
+    this.root = projectRoot(this.directory);
+    this.tree = new Tree(this.root);
+    this.trust = new Trust(this.store, this.root);
+    this.config = new Config(configSources(this.directory, this.root), features, this.trust);
+  }
+
+  /** Records that this process drives a session with no user at hand. */
+  claimRun(sessionId: string): void {
+    this.store.transaction(() => {
+      const other = this.runOwner(sessionId);
+      if (other) throw new Error(`Process ${other.pid} is already running session ${sessionId}.`);
+      this.runs.put(sessionId, this.root, thisProcess());
+    });
+  }
+
+  /** The live `belay run` that drives a session, if any. */
+  runOwner(sessionId: string): Owner | undefined {
+    const owner = this.runs.get(sessionId);
+    return owner && isAlive(owner) ? owner : undefined;
+  }
+}

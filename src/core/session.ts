@@ -1,0 +1,45 @@
+export interface ModelRef {
+  provider: string;
+  id: string;
+  variant?: string;
+}
+
+export const modelName = (model: ModelRef): string => `${model.provider}/${model.id}`;
+
+/** One conversation in a host. Adapters keep `agent` and `model` current. */
+export class Session {
+  readonly root: Session;
+  readonly children = new Set<Session>();
+  agent?: string;
+  model?: ModelRef;
+  /** When a tool last started or ended here or in a descendant. */
+  lastToolAt = 0;
+
+  constructor(
+    readonly id: string,
+    readonly parent?: Session,
+  ) {
+    this.root = parent?.root ?? this;
+    parent?.children.add(this);
+  }
+
+  /** This session and those above it, nearest first. */
+  get lineage(): Session[] {
+    return [this, ...(this.parent?.lineage ?? [])];
+  }
+}
+
+/** State that is made at first use for each session and ends with it. */
+export function perSession<State>(create: (session: Session) => State): (session: Session) => State {
+  const states = new WeakMap<Session, State>();
+  return (session) => {
+    if (!states.has(session)) states.set(session, create(session));
+    return states.get(session) as State;
+  };
+}
+
+/** Reads `provider/id`, where the id may hold slashes too. */
+export function parseModel(name: string): ModelRef | undefined {
+  const [, provider, id] = /^([^/]+)\/(.+)$/.exec(name) ?? [];
+  return provider && id ? { provider, id } : undefined;
+}

@@ -1,0 +1,9 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+
+/** Runs git and gives its stdout. It takes no optional locks, so it never gets in the way of the user's own git. */
+export async function git(cwd: string, ...args: string[]): Promise<string> {
+  const options = { cwd, maxBuffer: 512 * 1024 * 1024, timeout: 120_000 };
+  const { stdout } = await promisify(execFile)("git", ["--no-optional-locks", ...args], options);
+  return stdout;
+}

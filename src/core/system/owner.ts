@@ -1,0 +1,25 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+
+/** A process, with its start time so that a reused id is not mistaken for it. */
+export interface Owner {
+  pid: number;
+  started: string;
+}
+
+export const thisProcess = (): Owner => ({ pid: process.pid, started: startTime(process.pid) ?? "" });
+
+export const isAlive = (owner: Owner): boolean => startTime(owner.pid) === owner.started;
+
+function startTime(pid: number): string | undefined {
+  try {
+    if (process.platform !== "linux") {
+      return execFileSync("ps", ["-o", "lstart=", "-p", String(pid)], { encoding: "utf8", env: { TZ: "UTC" } }).trim();
+    }
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return fields[0] === "Z" ? undefined : fields[19];
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,30 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const configHome = (): string => process.env.XDG_CONFIG_HOME || join(homedir(), ".config");
+
+export const stateFolder = (): string =>
+  join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "belay");
+
+/** The folder of this installed copy of Belay. */
+export const packageRoot = (): string => findUp(dirname(fileURLToPath(import.meta.url)), "package.json") as string;
+
+/** The repository that holds `directory`, or the directory itself outside git. */
+export const projectRoot = (directory: string): string => findUp(directory, ".git") ?? directory;
+
+/** `directory` and each folder above it, nearest first. */
+export function ancestors(directory: string): string[] {
+  const parent = dirname(directory);
+  return parent === directory ? [directory] : [directory, ...ancestors(parent)];
+}
+
+export function contains(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}
+
+function findUp(directory: string, name: string): string | undefined {
+  return ancestors(directory).find((folder) => existsSync(join(folder, name)));
+}

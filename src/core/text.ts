@@ -1,0 +1,23 @@
+import { createHash } from "node:crypto";
+import { closest } from "fastest-levenshtein";
+
+/** Fills the `{{name}}` slots of a prompt. Values are never read as slots themselves. */
+export function fill(template: string, values: Record<string, string | number> = {}): string {
+  return template.trim().replace(/\{\{(\w+)\}\}/g, (slot, name: string) => String(values[name] ?? slot));
+}
+
+export const digest = (content: string | Uint8Array): string => createHash("sha256").update(content).digest("hex");
+
+export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** One line of at most `length` characters. */
+export function clip(text: string, length: number): string {
+  const line = text.trim().replace(/\s+/g, " ");
+  return line.length > length ? `${line.slice(0, length - 1)}…` : line;
+}
+
+/** A sentence that names the valid name nearest to `name`. */
+export const suggest = (name: string, valid: string[]): string =>
+  valid.length ? `Did you mean "${closest(name.toLowerCase(), valid)}"?` : "";

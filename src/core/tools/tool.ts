@@ -1,0 +1,34 @@
+import type * as z from "zod";
+import type { Session } from "../session.ts";
+
+/** Something that must pass the host's permission rules. Paths are absolute. */
+export type PermissionRequest =
+  | { kind: "read"; path: string }
+  | { kind: "edit"; path: string; diff: string }
+  | { kind: "shell"; command: string }
+  | { kind: "tool"; name: string; pattern?: string };
+
+export interface ToolContext {
+  session: Session;
+  callId: string;
+  signal: AbortSignal;
+  /** Asks the host, which may ask the user. Throws if refused; let that error pass. */
+  permit(request: PermissionRequest): Promise<void>;
+}
+
+export interface ToolResult {
+  output: string;
+  /** Unified diffs of the files that changed, for the host's transcript. */
+  diffs?: { path: string; diff: string }[];
+}
+
+export interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  /** Set this, to a few words for the index, to put the tool behind the gateway instead of in every request. */
+  summary?: string;
+  execute(args: Input, context: ToolContext): Promise<ToolResult | string>;
+}
+
+export const defineTool = <Input>(tool: Tool<Input>): Tool => tool as Tool;
