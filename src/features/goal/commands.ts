@@ -1,0 +1,38 @@
+import type { Belay } from "../../core/belay.ts";
+import type { Command } from "../../core/feature.ts";
+import { Goals, isUnfinished } from "./goals.ts";
+import { describeGoal } from "./report.ts";
+
+const CHECK_FLAG = /(?:^|\s)--check[= ]\s*(?:"((?:[^"\\]|\\.)+)"|'([^']+)'|`([^`]+)`|([^\s"'`]+))/g;
+const USAGE = 'Give an objective, with --check "command" for each check, or one of status, pause, resume and cancel.';
+
+export const RESUME_PROMPT = "Resume work on the goal.";
+
+export function goalCommands(belay: Belay): Command[] {
+  const goals = new Goals(belay);
+  const run: Command["run"] = async ({ id, parent }, args) => {
+    if (parent) return { notice: "A goal belongs to the main session." };
+    const objective = args.replace(CHECK_FLAG, "").trim();
+    const checks = [...args.matchAll(CHECK_FLAG)].map(
+      ([, doubleQuoted, ...other]) => doubleQuoted?.replace(/\\(["\\])/g, "$1") ?? other.join(""),
+    );
+    if (/(?:^|\s)--check\b/.test(objective)) return { notice: USAGE };
+    const goal = goals.get(id);
+    const action = objective.toLowerCase();
+    if (action === "" || action === "status") return { notice: goal && !checks.length ? describeGoal(goal) : USAGE };
+    if (!["pause", "resume", "cancel", "clear"].includes(action)) {
+      goals.start(id, objective, checks);
+      return { prompt: objective };
+    }
+    if (!isUnfinished(goal)) return { notice: "This session has no unfinished goal." };
+    if (action !== "resume") {
+      return {
+        notice: describeGoal(goals.end(id, action === "pause" ? "paused" : "cancelled", "The user asked for it.")),
+      };
+    }
+    goals.resume(id, checks);
+    return { prompt: RESUME_PROMPT };
+  };
+  const names = belay.host.can.goalCommand ? ["ulw-loop"] : ["ulw-loop", "goal"];
+  return names.map((name) => ({ name, description: "Work on a goal until its checks pass", run }));
+}

@@ -1,0 +1,133 @@
+import { describeProblem } from "../../core/config/config.ts";
+import type { Project } from "../../core/project.ts";
+import type { Records } from "../../core/store/store.ts";
+import { isAlive, type Owner, thisProcess } from "../../core/system/owner.ts";
+import type { Evidence } from "./check.ts";
+import { goalSettings } from "./settings.ts";
+
+export interface Criterion {
+  author: "user" | "model";
+  description: string;
+  /** Without a command, a criterion stays unverified. */
+  command?: string;
+  cwd: string;
+  /** Unknown for a check that was added after the work began. */
+  passedBefore?: boolean;
+  seenFailing?: boolean;
+  /** The latest result, and the fingerprint of the tree that it holds for. */
+  evidence?: Evidence & { tree: string };
+}
+
+export interface Goal {
+  sessionId: string;
+  directory: string;
+  objective: string;
+  status: "active" | "paused" | "complete" | "cancelled";
+  /** Why the goal is not active. */
+  reason?: string;
+  /** The process that drives the goal. When it dies, the goal is paused. */
+  owner: Owner;
+  /** When the goal was last started or resumed. */
+  activeSince: number;
+  criteria: Criterion[];
+  /** The model's own word that it cannot go on. */
+  blocked?: string;
+  changedFiles: string[];
+}
+
+export const isUnfinished = (goal?: Goal): goal is Goal => goal?.status === "active" || goal?.status === "paused";
+
+/** The stored goals, one for each session. Hosts and the CLI change them through here. */
+export class Goals {
+  private readonly records: Records<Goal>;
+
+  constructor(private readonly project: Project) {
+    this.records = project.store.records("goal");
+  }
+
+  get(sessionId: string): Goal | undefined {
+    const goal = this.records.get(sessionId);
+    return goal && asItStands(goal);
+  }
+
+  running(sessionId: string): Goal | undefined {
+    const goal = this.get(sessionId);
+    return goal?.status === "active" ? goal : undefined;
+  }
+
+  /** The project's goals, oldest first. */
+  list(): Goal[] {
+    return this.records.list(this.project.root).map(asItStands);
+  }
+
+  /** Starts a goal with the user's `checks` and those in the config, in place of the session's earlier goal. */
+  start(sessionId: string, objective: string, checks: string[] = []): Goal {
+    const goal: Goal = {
+      sessionId,
+      directory: this.project.directory,
+      objective,
+      status: "active",
+      owner: this.project.runOwner(sessionId) ?? thisProcess(),
+      activeSince: Date.now(),
+      criteria: [],
+      changedFiles: [],
+    };
+    this.addUserChecks(goal, checks);
+    this.project.store.transaction(() => {
+      this.records.delete(sessionId);
+      this.project.store.records("goal-start").delete(sessionId);
+      this.records.put(sessionId, this.project.root, goal);
+    });
+    return goal;
+  }
+
+  /** Makes a goal active again. It keeps its owner only if asked to. */
+  resume(sessionId: string, checks: string[] = [], owner: Owner = thisProcess()): Goal {
+    return this.update(sessionId, (goal) => {
+      Object.assign(goal, { status: "active", reason: undefined, blocked: undefined, activeSince: Date.now() });
+      goal.owner = this.project.runOwner(sessionId) ?? owner;
+      this.addUserChecks(goal, checks);
+    });
+  }
+
+  end(sessionId: string, status: Exclude<Goal["status"], "active">, reason: string): Goal {
+    return this.update(sessionId, (goal) => Object.assign(goal, { status, reason }));
+  }
+
+  update(sessionId: string, change: (goal: Goal) => void): Goal {
+    return this.project.store.transaction(() => {
+      const goal = this.records.get(sessionId);
+      if (!goal) throw new Error("This session has no goal.");
+      change(goal);
+      this.records.put(sessionId, this.project.root, goal);
+      return goal;
+    });
+  }
+
+  /** Why the configured checks cannot all be run. No goal is done while that is so. */
+  missingChecks(): string | undefined {
+    const untrusted = this.project.config.untrusted.find(({ kind }) => kind === "checks");
+    if (untrusted) return `the checks in ${untrusted.file} are not trusted; read them, then run \`belay trust\``;
+    const broken = this.project.config.problems.find(({ keys }) => keys.some((key) => /^checks?$/i.test(key)));
+    return broken && `the configured checks cannot be read (${describeProblem(broken)})`;
+  }
+
+  private addUserChecks(goal: Goal, given: string[]): void {
+    const { config, directory } = this.project;
+    const configFolder = config.sourceOf("checks")?.project ?? directory;
+    const checks = [
+      ...given.map((command) => ({ command, cwd: directory })),
+      ...config.read(goalSettings).checks.map((command) => ({ command, cwd: configFolder })),
+    ];
+    for (const { command, cwd } of checks) {
+      const known = goal.criteria.find((criterion) => criterion.command === command && criterion.cwd === cwd);
+      if (known) known.author = "user";
+      else goal.criteria.push({ author: "user", description: command, command, cwd });
+    }
+  }
+}
+
+function asItStands(goal: Goal): Goal {
+  const orphaned = goal.status === "active" && !isAlive(goal.owner);
+  return orphaned ? { ...goal, status: "paused", reason: "Its process ended." } : goal;
+}

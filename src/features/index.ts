@@ -1,0 +1,14 @@
+import type { Feature } from "../core/feature.ts";
+import { agents } from "./agents/index.ts";
+import { goal } from "./goal/index.ts";
+import { keywords } from "./keywords/index.ts";
+import { todos } from "./todos/index.ts";
+
+/** Every feature. Hooks run in this order. */
+export const features: Feature[] = [
+  agents,
+  // Before the goal, which briefs the model on a goal that a keyword has just started.
+  keywords,
+  goal,
+  todos,
+];
