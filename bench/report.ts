@@ -1,0 +1,10 @@
+/** Prints one measure as its median and range, beside its target. A miss is shown, and fails nothing. */
+export function report(measure, samples, { unit = "ms", target } = {}) {
+  const sorted = [samples].flat().sort((a, b) => a - b);
+  const shown = (value) => Number(value.toPrecision(value >= 1000 ? 6 : 3));
+  const median = sorted[sorted.length >> 1];
+  const spread = sorted.length > 1 ? ` (${shown(sorted[0])}–${shown(sorted.at(-1))}, n=${sorted.length})` : "";
+  const verdict = target === undefined ? "" : `, target ${shown(target)}: ${median <= target ? "met" : "MISSED"}`;
+  console.log(`${measure}: ${shown(median)} ${unit}${spread}${verdict}`);
+  return median;
+}

@@ -1,0 +1,14 @@
+import { defineConfig } from "vitest/config";
+import { textFiles } from "../vitest.config.ts";
+
+export default defineConfig({
+  plugins: [textFiles],
+  test: {
+    include: ["bench/*.bench.ts"],
+    globalSetup: "test/harness/install-hosts.ts",
+    fileParallelism: false,
+    disableConsoleIntercept: true,
+    testTimeout: 900_000,
+    hookTimeout: 120_000,
+  },
+});

@@ -1,0 +1,104 @@
+#!/usr/bin/env node
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { UsageError } from "../hosts/driver.ts";
+
+const EXIT_USAGE = 2;
+
+/** Loads a command's code only when it is run, and exits with the code that it gives. */
+function lazily<Args extends unknown[]>(
+  load: () => Promise<{ default: (...args: Args) => Promise<number> }>,
+): (...args: Args) => Promise<void> {
+  return async (...args) => {
+    process.exitCode = await (await load()).default(...args);
+  };
+}
+
+function durationMs(text: string): number {
+  const [, amount, unit = "s"] = /^(\d+(?:\.\d+)?)(ms|s|m|h)?$/.exec(text) ?? [];
+  const ms = Number(amount) * ({ ms: 1, s: 1000, m: 60_000, h: 3_600_000 }[unit] ?? 0);
+  if (!(ms > 0 && ms < 2 ** 31))
+    throw new InvalidArgumentError("Give seconds, or a time such as 30m or 2h, up to 24 days.");
+  return ms;
+}
+
+function portNumber(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a port from 0 to 65535.");
+  return Number(text);
+}
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+const program = new Command("belay").description(manifest.description).version(manifest.version).exitOverride();
+
+/** A command that works on the project in a directory. */
+const inProject = (name: string): Command =>
+  program.command(name).option("-d, --directory <path>", "the project to work in", ".");
+
+/** A command that drives a host. */
+const driving = (name: string): Command =>
+  inProject(name)
+    .option("--host <name>", "the coding agent to drive", "opencode")
+    .option("-a, --agent <name>", "the agent that does the work")
+    .option("-m, --model <provider/id>", "the model that it uses")
+    .option("--check <command>", "a command that must pass; may be repeated", collect)
+    .addOption(
+      new Option("--allow <what>", "approve the host's permission prompts for this run").choices(["edits", "all"]),
+    )
+    .option("--session-id <id>", "resume this session and its goal")
+    .option("--attach <url>", "use a running server that has Belay installed")
+    .addOption(
+      new Option("-p, --port <number>", "the port of the server that is started")
+        .argParser(portNumber)
+        .conflicts("attach"),
+    )
+    .option("--timeout <time>", "stop after this many seconds, or a time such as 30m", durationMs)
+    .option("--on-complete <command>", "a shell command to run at the end")
+    .option("--json", "print the result as one JSON object")
+    .option("--verbose", "show tokens and added context too")
+    .option("--no-timestamp", "leave the time out of progress lines");
+
+driving("run")
+  .description("work on a task until its checks pass")
+  .argument("[message...]", "the task; read from stdin if left out")
+  .addHelpText("after", '\nExample:\n  belay run --check "npm test" "fix the failing test"')
+  .action(lazily(() => import("./run/run.ts")));
+
+driving("goal")
+  .description("show, pause, resume or cancel a goal; the project's latest unless --session-id is given")
+  .addArgument(program.createArgument("[action]").choices(["status", "pause", "resume", "cancel"]).default("status"))
+  .action(lazily(() => import("./goal.ts")));
+
+inProject("trust")
+  .description("let Belay run the checks and programs that this repository defines, as they are now")
+  .option("-y, --yes", "do not ask")
+  .option("--list", "only show them")
+  .option("--revoke", "take the trust back")
+  .action(lazily(() => import("./trust.ts")));
+
+program
+  .command("install")
+  .description("add this copy of Belay to a host")
+  .option("--host <name>", "the coding agent to add it to", "opencode")
+  .option("-y, --yes", "do not ask")
+  .action(lazily(() => import("./install.ts")));
+
+program
+  .command("schema")
+  .description("print the JSON Schema of belay.jsonc")
+  .action(lazily(() => import("./schema.ts")));
+
+program
+  .command("demo")
+  .description("watch Belay refuse a false claim of success, with a scripted model and no account")
+  .action(lazily(() => import("./demo.ts")));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode && EXIT_USAGE;
+  else {
+    console.error(`belay: ${error instanceof Error ? error.message : error}`);
+    process.exitCode = error instanceof UsageError ? EXIT_USAGE : 1;
+  }
+}

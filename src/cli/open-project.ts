@@ -1,0 +1,15 @@
+import { statSync } from "node:fs";
+import { describeProblem } from "../core/config/config.ts";
+import { Project } from "../core/project.ts";
+import { features } from "../features/index.ts";
+import { UsageError } from "../hosts/driver.ts";
+import { printable } from "./terminal.ts";
+
+/** The project in `directory`. Faults in its config go to stderr. */
+export function openProject(directory: string): Project {
+  if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory())
+    throw new UsageError(`${directory} is not a directory.`);
+  const project = new Project(directory, features);
+  for (const problem of project.config.problems) console.error(printable(describeProblem(problem)));
+  return project;
+}

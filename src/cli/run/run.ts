@@ -1,0 +1,79 @@
+import { text } from "node:stream/consumers";
+import { coreSettings } from "../../core/config/schema.ts";
+import type { Project } from "../../core/project.ts";
+import { parseModel } from "../../core/session.ts";
+import { runShell } from "../../core/system/processes.ts";
+import { describeGoal, Goals, isUnfinished } from "../../features/goal/index.ts";
+import { UsageError } from "../../hosts/driver.ts";
+import { driverNamed } from "../../hosts/index.ts";
+import { openProject } from "../open-project.ts";
+import { printable } from "../terminal.ts";
+import { drive, failure, type RunOptions, type RunRecord } from "./drive.ts";
+import { Progress } from "./progress.ts";
+import { type RunResult, resultOf } from "./result.ts";
+
+const EXIT_INTERRUPTED = 130;
+const INTERRUPTED = "Interrupted.";
+const ON_COMPLETE_LIMIT_MS = 600_000;
+
+export default async function run(words: string[], options: RunOptions): Promise<never> {
+  const startedAt = Date.now();
+  const driver = driverNamed(options.host);
+  const project = openProject(options.directory);
+  const goals = new Goals(project);
+  const resumes = options.sessionId !== undefined && isUnfinished(goals.get(options.sessionId));
+  const fromStdin = words.join() === "-" || (!words.length && !resumes && !process.stdin.isTTY);
+  const message = (fromStdin ? await text(process.stdin) : words.join(" ")).trim();
+  if (!message && !resumes) throw new UsageError("Give a message, as an argument or on stdin.");
+  validate(project, options);
+
+  const stop = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => stop.abort(INTERRUPTED));
+  const { timeout } = options;
+  if (timeout) setTimeout(() => stop.abort(`Timed out after ${timeout / 1000} s.`), timeout);
+
+  const missing = goals.missingChecks();
+  const record: RunRecord = missing
+    ? { outcome: failure(`Not started: ${missing}.`), entries: [], refused: [] }
+    : await drive({ project, driver, progress: new Progress(options) }, message, options, stop.signal);
+
+  const stored = record.sessionId ? goals.get(record.sessionId) : undefined;
+  const goal = stored && stored.activeSince >= startedAt ? stored : undefined;
+  const result = resultOf(record, goal, Date.now() - startedAt);
+  const exitCode = result.success ? 0 : stop.signal.reason === INTERRUPTED ? EXIT_INTERRUPTED : 1;
+
+  if (!options.json && result.summary) await print(process.stdout, printable(result.summary));
+  const resumeHint = isUnfinished(goal) && `Resume with: belay goal resume --session-id ${goal.sessionId}`;
+  const report = [goal && describeGoal({ ...goal, reason: undefined }), result.reason, resumeHint];
+  await print(process.stderr, printable(report.filter(Boolean).join("\n")));
+  if (options.json) await print(process.stdout, JSON.stringify(result));
+  if (options.onComplete) await onComplete(options.onComplete, project, result, exitCode);
+  // A host that is still starting would keep this process alive. Its watchdog ends it.
+  process.exit(exitCode);
+}
+
+function validate(project: Project, { check, model, attach }: RunOptions): void {
+  const { disabled_hooks, disabled_features } = project.config.read(coreSettings);
+  if (check?.some((command) => !command.trim())) throw new UsageError("--check needs a command.");
+  if (check && [...disabled_hooks, ...disabled_features].includes("goal")) {
+    throw new UsageError('--check cannot work while the config disables "goal".');
+  }
+  if (model && !parseModel(model)) throw new UsageError(`--model takes provider/id, not "${model}".`);
+  if (attach && !/^https?:\/\/./.test(attach)) throw new UsageError(`--attach takes an http URL, not "${attach}".`);
+}
+
+async function onComplete(command: string, project: Project, result: RunResult, exitCode: number): Promise<void> {
+  const env = {
+    ...process.env,
+    SESSION_ID: result.sessionId ?? "",
+    EXIT_CODE: String(exitCode),
+    DURATION_MS: String(result.durationMs),
+    MESSAGE_COUNT: String(result.messageCount),
+  };
+  const ran = await runShell(command, { cwd: project.directory, env, timeoutMs: ON_COMPLETE_LIMIT_MS });
+  const report = `${ran.output}${ran.exitCode === 0 ? "" : "The --on-complete command failed."}`.trimEnd();
+  if (report) await print(process.stderr, report);
+}
+
+const print = (stream: NodeJS.WriteStream, line: string): Promise<unknown> =>
+  new Promise((resolve) => stream.write(`${line}\n`, resolve));

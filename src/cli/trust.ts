@@ -1,0 +1,30 @@
+import { openProject } from "./open-project.ts";
+import { confirm, printable } from "./terminal.ts";
+
+interface Options {
+  directory: string;
+  yes?: boolean;
+  list?: boolean;
+  revoke?: boolean;
+}
+
+export default async function trust({ directory, yes, list, revoke }: Options): Promise<number> {
+  const project = openProject(directory);
+  if (revoke) {
+    project.trust.grant([]);
+    console.log(`Nothing in ${project.root} is trusted now.`);
+    return 0;
+  }
+  const found = await Promise.all(project.features.map((feature) => feature.trustables?.(project) ?? []));
+  const items = [...project.config.trustables, ...found.flat()];
+  for (const item of items) {
+    const state = project.trust.allows(item) ? "trusted" : "not trusted yet";
+    console.log(printable(`${item.kind} in ${item.file} (${state})\n  ${item.content.replaceAll("\n", "\n  ")}`));
+  }
+  if (!items.length) console.log(`Nothing in ${project.root} needs trust.`);
+  if (list || !items.length) return 0;
+  if (!yes && process.stdin.isTTY && !(await confirm("Let Belay run these?"))) return 1;
+  project.trust.grant(items);
+  console.log("Trusted, until they change. A host that is already running needs a restart.");
+  return 0;
+}

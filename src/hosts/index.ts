@@ -1,0 +1,12 @@
+import { suggest } from "../core/text.ts";
+import { type HostDriver, UsageError } from "./driver.ts";
+import { openCode } from "./opencode/driver.ts";
+
+const drivers: HostDriver[] = [openCode];
+
+export function driverNamed(name: string): HostDriver {
+  const driver = drivers.find((candidate) => candidate.name === name);
+  const names = drivers.map((candidate) => candidate.name);
+  if (!driver) throw new UsageError(`There is no host "${name}". ${suggest(name, names)}`);
+  return driver;
+}

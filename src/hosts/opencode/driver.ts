@@ -1,0 +1,82 @@
+import { log } from "../../core/system/log.ts";
+import { messageOf, suggest } from "../../core/text.ts";
+import { type Connection, type HostDriver, type LaunchOptions, UsageError } from "../driver.ts";
+import { Api, ApiError } from "./api.ts";
+import { install } from "./install.ts";
+import type { Notice, Remote } from "./remote.ts";
+import { attachedServer, type Server, startServer } from "./server.ts";
+import { remoteV1 } from "./v1/remote.ts";
+import { remoteV2 } from "./v2/remote.ts";
+
+export const openCode: HostDriver = {
+  name: "opencode",
+  install,
+  async launch(options) {
+    const server = options.attach ? attachedServer(options.attach) : await startServer(options);
+    try {
+      return await connect(server, options);
+    } catch (error) {
+      await server.stop();
+      throw new Error(`Cannot use OpenCode at ${server.url}: ${messageOf(error)}`);
+    }
+  },
+};
+
+/** Only OpenCode 1 has this route. OpenCode 2 answers with its web page, or not at all. */
+export async function remoteFor(api: Api, directory: string): Promise<Remote> {
+  const health = await api.call<{ version?: string }>("GET", "/global/health").catch((error) => {
+    if (error instanceof SyntaxError || (error instanceof ApiError && error.status !== 401)) return undefined;
+    throw error;
+  });
+  return health?.version?.startsWith("1.") ? remoteV1(api) : remoteV2(api, directory);
+}
+
+async function connect(server: Server, options: LaunchOptions): Promise<Connection> {
+  const api = new Api(server.url, server.auth, options.directory);
+  const remote = await remoteFor(api, options.directory);
+  let sessionId = "";
+
+  // An attached server has other users' sessions too, whose prompts are not ours to answer.
+  const isOurs = async (id?: string): Promise<boolean> =>
+    !!id && (id === sessionId || isOurs(await remote.parentOf(id)));
+
+  async function handle(notice?: Notice): Promise<void> {
+    if (notice?.type === "turnEnd") {
+      if (notice.sessionId === sessionId) options.onTurnEnd(notice.error);
+    } else if (notice && (await isOurs(notice.sessionId))) {
+      await (notice.type === "question" ? notice.dismiss() : notice.answer(options.approve(notice.prompt)));
+    }
+  }
+
+  const unsubscribe = await api.subscribe<never>(
+    remote.eventPath,
+    (event) => handle(remote.interpret(event)).catch((error) => log("Cannot answer the host", error)),
+    () => options.onLost("OpenCode closed its connection."),
+  );
+
+  return {
+    async open({ id, title }) {
+      if (id) {
+        await remote.parentOf(id).catch((error) => {
+          throw error instanceof ApiError ? new UsageError(`OpenCode has no session "${id}".`) : error;
+        });
+      }
+      sessionId = id ?? (await remote.create(title));
+      return sessionId;
+    },
+    async prompt(prompt) {
+      const names = prompt.agent ? await remote.agentNames() : [];
+      const agent = names.find((name) => name.toLowerCase() === prompt.agent?.toLowerCase());
+      if (prompt.agent && !agent)
+        throw new UsageError(`There is no agent "${prompt.agent}". ${suggest(prompt.agent, names)}`);
+      await remote.prompt(sessionId, { ...prompt, agent });
+    },
+    async abort() {
+      await remote.abort(sessionId);
+    },
+    close() {
+      unsubscribe();
+      return server.stop();
+    },
+  };
+}

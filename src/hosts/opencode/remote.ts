@@ -1,0 +1,20 @@
+import type { ModelRef } from "../../core/session.ts";
+import type { PermissionPrompt } from "../driver.ts";
+
+/** What a server's event means to a headless run. */
+export type Notice = { sessionId: string } & (
+  | { type: "turnEnd"; error?: string }
+  | { type: "permission"; prompt: PermissionPrompt; answer(allow: boolean): Promise<unknown> }
+  | { type: "question"; dismiss(): Promise<unknown> }
+);
+
+/** One version's HTTP API, as far as a headless run needs it. */
+export interface Remote<Event = never> {
+  eventPath: string;
+  interpret(event: Event): Notice | undefined;
+  create(title: string): Promise<string>;
+  parentOf(sessionId: string): Promise<string | undefined>;
+  agentNames(): Promise<string[]>;
+  prompt(sessionId: string, prompt: { text: string; agent?: string; model?: ModelRef }): Promise<unknown>;
+  abort(sessionId: string): Promise<unknown>;
+}

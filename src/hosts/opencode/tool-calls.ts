@@ -1,0 +1,37 @@
+import { resolve } from "node:path";
+import { isObject } from "../../core/config/jsonc.ts";
+import type { ToolCall, ToolKind } from "../../core/events.ts";
+
+const KINDS: Record<string, ToolKind> = {
+  read: "read",
+  grep: "search",
+  glob: "search",
+  edit: "edit",
+  write: "write",
+  patch: "patch",
+  apply_patch: "patch",
+  bash: "shell",
+  shell: "shell",
+  todowrite: "todo",
+  task: "task",
+  subagent: "task",
+  question: "question",
+};
+
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+?)\s*$/gm;
+
+/** A call to a tool of either OpenCode, in Belay's terms. */
+export function toolCall(directory: string, id: string, name: string, input: unknown): ToolCall {
+  const args = isObject(input) ? input : {};
+  const kind = KINDS[name] ?? "other";
+  const patched = [...String(args.patchText ?? "").matchAll(PATCHED_FILE)].map((match) => match[1]);
+  const named = kind === "other" ? [] : [args.filePath ?? args.path, ...patched];
+  return {
+    id,
+    name,
+    kind,
+    args,
+    paths: named.flatMap((path) => (typeof path === "string" ? resolve(directory, path) : [])),
+    command: kind === "shell" ? String(args.command ?? "") : undefined,
+  };
+}

@@ -1,0 +1,20 @@
+import type { Hooks, PluginInput } from "@opencode-ai/plugin";
+import { Belay } from "../../../core/belay.ts";
+import type { Feature } from "../../../core/feature.ts";
+import { registerParts } from "./config.ts";
+import { eventHook } from "./events.ts";
+import { HostV1 } from "./host.ts";
+import { promptHooks } from "./prompts.ts";
+import { toolHooks } from "./tools.ts";
+
+export function serveV1(input: PluginInput, features: Feature[]): Hooks {
+  const host = new HostV1(input.client);
+  const belay = new Belay(input.directory, features, host);
+  return {
+    config: async (config) => registerParts(belay, config),
+    event: eventHook(belay, host),
+    ...promptHooks(belay, host),
+    ...toolHooks(belay, input.worktree),
+    dispose: () => belay.dispose(),
+  };
+}

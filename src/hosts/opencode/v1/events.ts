@@ -1,0 +1,78 @@
+import type { Hooks } from "@opencode-ai/plugin";
+import type { AssistantMessage, Event } from "@opencode-ai/sdk/v2";
+import type { Belay } from "../../../core/belay.ts";
+import type { TurnEnd } from "../../../core/events.ts";
+import { isOwnMessage } from "../../../core/gate/marking.ts";
+import { perSession, type Session } from "../../../core/session.ts";
+import { log } from "../../../core/system/log.ts";
+import { usageOf } from "../usage.ts";
+import type { HostV1 } from "./host.ts";
+
+/** What the events have said about the step that a session is on. */
+interface Step {
+  message?: AssistantMessage;
+  texts: Map<string, string>;
+  error?: AssistantMessage["error"];
+  /** The idle after this step has been reported. */
+  ended?: boolean;
+}
+
+export const errorText = (error: NonNullable<AssistantMessage["error"]>): string =>
+  "message" in error.data ? String(error.data.message) : error.name;
+
+function turnEnd({ message, texts, error = message?.error, ended }: Step): TurnEnd {
+  if (error)
+    return error.name === "MessageAbortedError" ? { kind: "aborted" } : { kind: "failed", error: errorText(error) };
+  // An abort leaves no error when it comes during a retry wait, or while Belay runs checks after the turn.
+  if (ended || !message?.finish || message.finish === "tool-calls") return { kind: "aborted" };
+  return { kind: "finished", reply: [...texts.values()].join("\n") };
+}
+
+export function eventHook(belay: Belay, host: HostV1): Hooks["event"] {
+  const current = perSession((): { step: Step } => ({ step: { texts: new Map() } }));
+
+  async function handle(event: Event, session: Session): Promise<void> {
+    const state = current(session);
+    const { step } = state;
+    switch (event.type) {
+      case "message.updated": {
+        const { info } = event.properties;
+        if (info.role !== "assistant") return;
+        if (info.id === step.message?.id) step.message = info;
+        else if (!info.time.completed) state.step = { message: info, texts: new Map() };
+        return;
+      }
+      case "message.part.updated": {
+        const { part } = event.properties;
+        if (part.type === "step-finish") return belay.onUsage(session, usageOf(part));
+        if (part.type !== "text") return;
+        if (part.messageID === step.message?.id) step.texts.set(part.id, part.text);
+        else if (isOwnMessage(part.text)) host.stored.emit(session.id);
+        return;
+      }
+      case "session.error":
+        step.error = event.properties.error;
+        // A prompt that fails before its first step is followed by no idle.
+        if (step.ended || !step.message) await belay.gate.turnEnded(session, turnEnd(step));
+        return;
+      case "session.idle": {
+        const end: TurnEnd = host.skipped.delete(session) ? { kind: "finished", reply: "" } : turnEnd(step);
+        state.step = { texts: new Map(), ended: true };
+        return belay.gate.turnEnded(session, end);
+      }
+      case "permission.replied":
+        if (event.properties.reply === "reject") belay.gate.refused(session);
+        return;
+      case "question.rejected":
+        return belay.gate.refused(session);
+      case "session.deleted":
+        return belay.onDeleted(session);
+    }
+  }
+
+  return async (input) => {
+    const event = input.event as Event;
+    const session = belay.sessions.get((event.properties as { sessionID?: string }).sessionID ?? "");
+    if (session) await handle(event, session).catch((error) => log(`Cannot handle ${event.type}`, error));
+  };
+}

@@ -1,0 +1,101 @@
+import { EventEmitter, once } from "node:events";
+import type { PluginInput } from "@opencode-ai/plugin";
+import type { Agent, Message, Part, Session as SessionInfo } from "@opencode-ai/sdk/v2";
+import type { Capabilities, Host, HostAgent, TranscriptMessage } from "../../../core/host.ts";
+import type { ModelRef, Session } from "../../../core/session.ts";
+
+const STORE_LIMIT_MS = 30_000;
+
+export interface StoredMessage {
+  info: Message;
+  parts: Part[];
+}
+
+/** The part of the plugin's client that takes any route. Its typed methods lag behind the server. */
+interface RawClient {
+  request(options: object): Promise<{ data?: unknown; error?: unknown }>;
+}
+
+export const textOf = (parts: Part[]): string =>
+  parts.flatMap((part) => (part.type === "text" && !part.ignored ? part.text : [])).join("\n");
+
+export class HostV1 implements Host {
+  readonly can: Capabilities = { todoTool: true, goalCommand: false, fileArgument: "filePath" };
+  /** Emits a session's id once a message of Belay's is in its history. */
+  readonly stored = new EventEmitter();
+  /** Sessions whose next message goes into the request that the host is about to make. */
+  readonly inFlight = new Map<Session, (text: string) => Promise<void>>();
+  /** Sessions whose next idle is not the end of a turn. */
+  readonly skipped = new Set<Session>();
+  private agentList?: Promise<Agent[]>;
+
+  constructor(private readonly client: PluginInput["client"]) {}
+
+  async call<T>(method: string, url: string, body?: object): Promise<T> {
+    const raw = (this.client as unknown as { _client: RawClient })._client;
+    const { data, error } = await raw.request({ method, url, body, headers: { "Content-Type": "application/json" } });
+    if (error) throw new Error(`OpenCode refused ${method} ${url}: ${JSON.stringify(error)}`);
+    return data as T;
+  }
+
+  async send(session: Session, text: string): Promise<void> {
+    const intoRequest = this.inFlight.get(session);
+    if (intoRequest) return intoRequest(text);
+    const stored = once(this.stored, session.id, { signal: AbortSignal.timeout(STORE_LIMIT_MS) });
+    await Promise.all([stored, this.submit(session, { type: "text", text, synthetic: true })]);
+  }
+
+  prompt(child: Session, text: string): Promise<void> {
+    return this.submit(child, { type: "text", text });
+  }
+
+  async createChild(parent: Session, { title }: { title: string }): Promise<string> {
+    const [info, agents] = await Promise.all([this.info(parent.id), this.rawAgents()]);
+    const parentRules = agents.find(({ name }) => name === parent.agent)?.permission ?? [];
+    const permission = [...parentRules.filter(({ action }) => action === "deny"), ...(info.permission ?? [])];
+    return (await this.call<SessionInfo>("POST", "/session", { parentID: parent.id, title, permission })).id;
+  }
+
+  async abort(session: Session): Promise<void> {
+    await this.call("POST", `/session/${session.id}/abort`);
+  }
+
+  /** Ends the turn from the hook before a request, which is then never made. */
+  async skipRequest(session: Session): Promise<void> {
+    this.skipped.add(session);
+    await this.abort(session);
+  }
+
+  async transcript(sessionId: string): Promise<TranscriptMessage[]> {
+    const messages = await this.call<StoredMessage[]>("GET", `/session/${encodeURIComponent(sessionId)}/message`);
+    return messages.map(({ info, parts }) => ({ role: info.role, text: textOf(parts) }));
+  }
+
+  async agents(): Promise<HostAgent[]> {
+    return (await this.rawAgents()).map(({ name, description, mode, permission }) => {
+      const rule = permission.findLast((rule) => ["edit", "*"].includes(rule.permission) && rule.pattern === "*");
+      return { name, description, mode, canEdit: rule?.action !== "deny" };
+    });
+  }
+
+  async notify(_session: Session, message: string): Promise<void> {
+    await this.client.tui.showToast({ body: { title: "Belay", message, variant: "info", duration: 10_000 } });
+  }
+
+  info(sessionId: string): Promise<SessionInfo> {
+    return this.call("GET", `/session/${sessionId}`);
+  }
+
+  private rawAgents(): Promise<Agent[]> {
+    this.agentList ??= this.call("GET", "/agent");
+    return this.agentList;
+  }
+
+  /** Without an agent and a model, the host would switch the session to its defaults. */
+  private submit({ id, agent, model }: Session, part: object): Promise<void> {
+    return this.call("POST", `/session/${id}/prompt_async`, { agent, ...modelFields(model), parts: [part] });
+  }
+}
+
+export const modelFields = (model?: ModelRef): object =>
+  model ? { model: { providerID: model.provider, modelID: model.id }, variant: model.variant } : {};

@@ -1,0 +1,53 @@
+import type { Agent, Event, Session } from "@opencode-ai/sdk/v2";
+import type { Api } from "../api.ts";
+import type { Remote } from "../remote.ts";
+import { errorText } from "./events.ts";
+import { modelFields } from "./host.ts";
+
+const NO_QUESTIONS = ["question", "plan_enter", "plan_exit"].map((permission) => ({
+  permission,
+  pattern: "*",
+  action: "deny",
+}));
+
+export const remoteV1 = (api: Api): Remote<Event> => ({
+  eventPath: "/event",
+  interpret({ type, properties }) {
+    switch (type) {
+      case "session.idle":
+        return { type: "turnEnd", sessionId: properties.sessionID };
+      case "session.error":
+        return {
+          type: "turnEnd",
+          sessionId: properties.sessionID ?? "",
+          error: properties.error && errorText(properties.error),
+        };
+      case "permission.asked":
+        return {
+          type: "permission",
+          sessionId: properties.sessionID,
+          prompt: {
+            action: properties.permission,
+            resources: properties.patterns,
+            isEdit: properties.permission === "edit",
+          },
+          answer: (allow) =>
+            api.call("POST", `/permission/${properties.id}/reply`, { reply: allow ? "once" : "reject" }),
+        };
+      case "question.asked":
+        return {
+          type: "question",
+          sessionId: properties.sessionID,
+          dismiss: () => api.call("POST", `/question/${properties.id}/reject`),
+        };
+      default:
+        return undefined;
+    }
+  },
+  create: async (title) => (await api.call<Session>("POST", "/session", { title, permission: NO_QUESTIONS })).id,
+  parentOf: async (id) => (await api.call<Session>("GET", `/session/${encodeURIComponent(id)}`)).parentID,
+  agentNames: async () => (await api.call<Agent[]>("GET", "/agent")).map(({ name }) => name),
+  prompt: (id, { text, agent, model }) =>
+    api.call("POST", `/session/${id}/prompt_async`, { agent, ...modelFields(model), parts: [{ type: "text", text }] }),
+  abort: (id) => api.call("POST", `/session/${id}/abort`),
+});

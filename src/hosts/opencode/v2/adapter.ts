@@ -1,0 +1,21 @@
+import { Belay } from "../../../core/belay.ts";
+import type { Feature } from "../../../core/feature.ts";
+import { type Context, HostV2 } from "./host.ts";
+import { registerParts } from "./parts.ts";
+import { hookPrompts } from "./prompts.ts";
+import { hookTools } from "./tools.ts";
+import { hookTurns } from "./turns.ts";
+
+export async function setUpV2(context: Context, features: Feature[]): Promise<() => Promise<void>> {
+  const host = new HostV2(context);
+  const belay = new Belay(context.location.directory, features, host);
+  const unloaded = new AbortController();
+  await registerParts(belay, context);
+  await hookPrompts(belay, context);
+  await hookTools(belay, context);
+  await hookTurns(belay, host, context, unloaded.signal);
+  return () => {
+    unloaded.abort();
+    return belay.dispose();
+  };
+}

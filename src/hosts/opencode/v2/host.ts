@@ -1,0 +1,75 @@
+import type { Plugin } from "@opencode/plugin";
+import { markOwn } from "../../../core/gate/marking.ts";
+import type { Capabilities, Host, HostAgent, TranscriptMessage } from "../../../core/host.ts";
+import type { ModelRef, Session } from "../../../core/session.ts";
+
+export type Context = Plugin.Context;
+
+export const hostModel = (model: ModelRef): { providerID: string; id: string; variant?: string } => ({
+  providerID: model.provider,
+  id: model.id,
+  variant: model.variant,
+});
+
+export class HostV2 implements Host {
+  readonly can: Capabilities = { todoTool: false, goalCommand: true, fileArgument: "path" };
+  /** The sessions that are in a turn, each with the notices that wait for its end. */
+  private readonly executing = new Map<Session, string[]>();
+
+  constructor(private readonly context: Context) {}
+
+  async send(session: Session, text: string): Promise<void> {
+    await this.context.session.synthetic({ sessionID: session.id, text, description: "Belay continues" });
+  }
+
+  async prompt(child: Session, text: string): Promise<void> {
+    await this.context.session.prompt({ sessionID: child.id, text });
+  }
+
+  async createChild(parent: Session, child: { title: string; agent: string; model?: ModelRef }): Promise<string> {
+    const model = child.model && hostModel(child.model);
+    return (await this.context.session.create({ ...child, model, parentID: parent.id })).id;
+  }
+
+  async abort(session: Session): Promise<void> {
+    await this.context.session.interrupt({ sessionID: session.id });
+  }
+
+  async transcript(sessionID: string): Promise<TranscriptMessage[]> {
+    return (await this.context.session.context({ sessionID })).flatMap((entry): TranscriptMessage[] => {
+      if (entry.type === "user" || entry.type === "synthetic") return [{ role: "user", text: entry.text }];
+      if (entry.type !== "assistant") return [];
+      return [
+        {
+          role: "assistant",
+          text: entry.content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n"),
+        },
+      ];
+    });
+  }
+
+  async agents(): Promise<HostAgent[]> {
+    return (await this.context.agent.list()).data.map(({ id, description, mode, permissions }) => {
+      const rule = permissions.findLast(({ action, resource }) => ["edit", "*"].includes(action) && resource === "*");
+      return { name: id, description, mode, canEdit: rule?.effect !== "deny" };
+    });
+  }
+
+  /** A server plugin has no toast. The TUI shows a message's description, but within a turn one would cost a request. */
+  async notify(session: Session, description: string): Promise<void> {
+    const waiting = this.executing.get(session);
+    if (waiting) return void waiting.push(description);
+    const text = markOwn("The user was shown a notice.");
+    await this.context.session.synthetic({ sessionID: session.id, text, description, resume: false });
+  }
+
+  executionStarted(session: Session): void {
+    if (!this.executing.has(session)) this.executing.set(session, []);
+  }
+
+  async executionEnded(session: Session): Promise<void> {
+    const notices = this.executing.get(session);
+    this.executing.delete(session);
+    if (notices?.length) await this.notify(session, notices.join("\n"));
+  }
+}

@@ -1,0 +1,31 @@
+import type { Belay } from "../../../core/belay.ts";
+import { type Context, hostModel } from "./host.ts";
+import { meet } from "./prompts.ts";
+
+/** Registers Belay's agents and commands. The host applies the user's config afterwards, so that wins. */
+export async function registerParts(belay: Belay, context: Context): Promise<void> {
+  await context.agent.transform((editor) => {
+    for (const { name, description, mode, prompt, model, default: isDefault } of belay.agents) {
+      editor.update(name, (agent) =>
+        Object.assign(agent, { description, mode, system: prompt }, model && { model: hostModel(model) }),
+      );
+      if (isDefault) editor.default(name);
+    }
+  });
+
+  await context.command.transform((editor) => {
+    for (const { name, description, agent, run } of belay.commands) {
+      editor.add({
+        name,
+        description,
+        async execute({ sessionID, prompt, delivery }) {
+          const session = await meet(belay, context, sessionID);
+          const result = await run(session, prompt.text);
+          if ("notice" in result) return belay.notify(session, result.notice);
+          if (agent) await context.session.switchAgent({ sessionID, agent });
+          await context.session.prompt({ ...prompt, sessionID, text: result.prompt, delivery });
+        },
+      });
+    }
+  });
+}

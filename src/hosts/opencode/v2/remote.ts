@@ -1,0 +1,58 @@
+import type { Api } from "../api.ts";
+import type { Remote } from "../remote.ts";
+import { hostModel } from "./host.ts";
+
+type Event =
+  | {
+      type: "session.execution.succeeded" | "session.execution.failed";
+      data: { sessionID: string; error?: { message: string } };
+    }
+  | { type: "permission.asked"; data: { id: string; sessionID: string; action: string; resources: string[] } }
+  | { type: "form.created"; data: { form: { id: string; sessionID: string } } };
+
+export function remoteV2(api: Api, directory: string): Remote<Event> {
+  const data = async <T>(method: string, path: string, body?: object): Promise<T> =>
+    (await api.call<{ data: T }>(method, `/api${path}`, body))?.data;
+  return {
+    eventPath: "/api/event",
+    interpret(event) {
+      switch (event.type) {
+        case "session.execution.succeeded":
+        case "session.execution.failed":
+          return { type: "turnEnd", sessionId: event.data.sessionID, error: event.data.error?.message };
+        case "permission.asked": {
+          const { id, sessionID, action, resources } = event.data;
+          return {
+            type: "permission",
+            sessionId: sessionID,
+            prompt: { action, resources, isEdit: action === "edit" },
+            answer: (allow) =>
+              data("POST", `/session/${sessionID}/permission/${id}/reply`, { decision: allow ? "once" : "reject" }),
+          };
+        }
+        case "form.created": {
+          const { id, sessionID } = event.data.form;
+          return {
+            type: "question",
+            sessionId: sessionID,
+            dismiss: () => data("DELETE", `/session/${sessionID}/form/${id}`),
+          };
+        }
+        default:
+          return undefined;
+      }
+    },
+    async create(title) {
+      const permissions = [{ action: "question", resource: "*", effect: "deny" }];
+      return (await data<{ id: string }>("POST", "/session", { title, location: { directory }, permissions })).id;
+    },
+    parentOf: async (id) => (await data<{ parentID?: string }>("GET", `/session/${encodeURIComponent(id)}`)).parentID,
+    agentNames: async () => (await data<{ id: string }[]>("GET", "/agent")).map(({ id }) => id),
+    async prompt(id, { text, agent, model }) {
+      if (agent) await data("POST", `/session/${id}/agent`, { agent });
+      if (model) await data("POST", `/session/${id}/model`, { model: hostModel(model) });
+      await data("POST", `/session/${id}/prompt`, { text });
+    },
+    abort: (id) => data("POST", `/session/${id}/interrupt`),
+  };
+}

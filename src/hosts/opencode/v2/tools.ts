@@ -1,0 +1,57 @@
+import type { Belay } from "../../../core/belay.ts";
+import { contains } from "../../../core/system/paths.ts";
+import { inputSchemaOf, runTool } from "../../../core/tools/run.ts";
+import type { PermissionRequest } from "../../../core/tools/tool.ts";
+import { asksFor, slashed } from "../permissions.ts";
+import { toolCall } from "../tool-calls.ts";
+import type { Context } from "./host.ts";
+
+export async function hookTools(belay: Belay, context: Context): Promise<void> {
+  const resource = (path: string): string => (contains(belay.root, path) ? slashed(belay.directory, path) : path);
+  const dialect = { shellAction: "shell", resource };
+
+  await context.tool.transform((editor) => {
+    for (const name of belay.disabledTools) editor.remove(name);
+    for (const tool of belay.tools) {
+      editor.add({
+        name: tool.name,
+        description: tool.description,
+        input: inputSchemaOf(tool),
+        options: { codemode: false },
+        async execute(args, { sessionID, agent, messageID, id, signal }) {
+          const source = { type: "tool", messageID, id } as const;
+          const permit = async (request: PermissionRequest): Promise<void> => {
+            for (const { action, resources, always, metadata } of await asksFor(request, belay, dialect)) {
+              await context.permission.assert({ sessionID, agent, action, resources, save: always, metadata, source });
+            }
+          };
+          const { output } = await runTool(tool, args, {
+            session: belay.session(sessionID),
+            callId: id,
+            signal,
+            permit,
+          });
+          return { content: output };
+        },
+      });
+    }
+  });
+
+  await context.tool.hook("execute.before", ({ sessionID, id, tool, input }) =>
+    belay.onBeforeTool(belay.session(sessionID), toolCall(belay.directory, id, tool, input)),
+  );
+
+  await context.tool.hook("execute.after", async (event) => {
+    if (event.status !== "completed") return;
+    const { content = [] } = event.result;
+    const parts = typeof content === "string" ? [{ type: "text" as const, text: content }] : content;
+    const before = parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
+    const call = toolCall(belay.directory, event.id, event.tool, event.input);
+    const text = await belay.onAfterTool(belay.session(event.sessionID), call, before);
+    if (text === before) return;
+    event.result = {
+      ...event.result,
+      content: [{ type: "text", text }, ...parts.filter(({ type }) => type !== "text")],
+    };
+  });
+}

@@ -1,0 +1,84 @@
+import { EventEmitter, once } from "node:events";
+import type { Belay } from "../../../core/belay.ts";
+import { perSession } from "../../../core/session.ts";
+import { log } from "../../../core/system/log.ts";
+import { usageOf } from "../usage.ts";
+import type { Context, HostV2 } from "./host.ts";
+import { meet } from "./prompts.ts";
+
+const EVENT_LAG_LIMIT_MS = 2000;
+
+const EVENTS = [
+  "session.step.started",
+  "session.text.ended",
+  "session.step.ended",
+  "session.execution.succeeded",
+  "session.execution.failed",
+  "session.execution.interrupted",
+  "session.deleted",
+  "permission.replied",
+  "form.cancelled",
+] as const;
+
+/** Follows each turn from its requests to its end. */
+export async function hookTurns(belay: Belay, host: HostV2, context: Context, unloaded: AbortSignal): Promise<void> {
+  const step = perSession(() => ({ texts: [] as string[], last: false }));
+  const lastStepEnded = new EventEmitter();
+
+  await context.session.hook("context", async ({ sessionID, agent, model }) => {
+    const session = await meet(belay, context, sessionID);
+    Object.assign(session, { agent, model: { provider: model.providerID, id: model.id, variant: model.variant } });
+    step(session).last = false;
+    host.executionStarted(session);
+    belay.gate.working(session);
+  });
+
+  await context.session.hook("experimental.idle", async ({ sessionID, background }) => {
+    const session = belay.sessions.get(sessionID);
+    // The host's own background child wakes its parent when it ends.
+    if (!session || background.some((job) => job.kind === "subagent" && job.sessionID === sessionID)) return;
+    // Events lag behind hooks, and the reply and its cost come by event.
+    const signal = AbortSignal.timeout(EVENT_LAG_LIMIT_MS);
+    if (!step(session).last) await once(lastStepEnded, sessionID, { signal }).catch(() => log("No last step was seen"));
+    await belay.gate.turnEnded(session, { kind: "finished", reply: step(session).texts.join("\n") });
+  });
+
+  async function listen(): Promise<void> {
+    for await (const event of context.event.subscribe({ types: [...EVENTS], signal: unloaded })) {
+      const session = belay.sessions.get(event.data.sessionID);
+      if (!session) continue;
+      const report = (work: Promise<unknown>): void =>
+        void work.catch((error) => log(`Cannot handle ${event.type}`, error));
+      switch (event.type) {
+        case "session.step.started":
+          step(session).texts = [];
+          break;
+        case "session.text.ended":
+          step(session).texts.push(event.data.text);
+          break;
+        case "session.step.ended":
+          report(belay.onUsage(session, usageOf(event.data)));
+          step(session).last = event.data.finish !== "tool-calls";
+          if (step(session).last) lastStepEnded.emit(session.id);
+          break;
+        case "session.execution.failed":
+          report(belay.gate.turnEnded(session, { kind: "failed", error: event.data.error.message }));
+          break;
+        case "session.execution.interrupted":
+          report(belay.gate.turnEnded(session, { kind: "aborted" }));
+          break;
+        case "permission.replied":
+          if (event.data.reply === "reject") belay.gate.refused(session);
+          break;
+        case "form.cancelled":
+          belay.gate.refused(session);
+          break;
+        case "session.deleted":
+          report(belay.onDeleted(session));
+          break;
+      }
+      if (event.type.startsWith("session.execution.")) report(host.executionEnded(session));
+    }
+  }
+  listen().catch((error) => unloaded.aborted || log("Lost the host's events", error));
+}

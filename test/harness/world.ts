@@ -1,0 +1,172 @@
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { afterAll, describe, onTestFailed, test } from "vitest";
+import { Journal } from "../../src/core/store/journal.ts";
+import { Store } from "../../src/core/store/store.ts";
+import { scriptedProvider } from "../../src/demo/sandbox.ts";
+import { ScriptedModel } from "../../src/demo/scripted-model.ts";
+import { pluginSpec } from "../../src/hosts/opencode/server.ts";
+import { Chat, serve } from "./chat.ts";
+import { hosts } from "./hosts.ts";
+import { CLI, Machine } from "./machine.ts";
+
+/** A machine with Belay installed, and one host server that starts when a scenario first chats. */
+class Desk {
+  constructor(host) {
+    this.host = host;
+    this.machine = new Machine(host);
+    this.machine.write(
+      join(this.machine.home, ".config/opencode/opencode.json"),
+      JSON.stringify({ plugin: [pluginSpec()] }),
+    );
+  }
+
+  server() {
+    this.started ??= serve(this.host, this.machine);
+    return this.started;
+  }
+
+  async stopServer() {
+    await (await this.started)?.stop();
+    this.started = undefined;
+  }
+
+  async close() {
+    await this.stopServer();
+    this.machine.remove();
+  }
+}
+
+/** One scenario's project, scripted model and user. */
+class World {
+  #cleanups = [];
+
+  static async create(desk) {
+    const world = Object.assign(new World(), { desk, host: desk.host, machine: desk.machine });
+    world.project = join(mkdtempSync(join(desk.machine.folder, "work-")), "project");
+    world.model = await ScriptedModel.start();
+    world.store = new Store(desk.machine.stateFolder);
+    world.journal = new Journal(world.store);
+    mkdirSync(world.project);
+    world.configureHost({});
+    await desk.machine.commitAll(world.project);
+    return world;
+  }
+
+  /** Writes files by path from the project, or from the home folder for `~/…`. Those in the home go at the end. */
+  write(files) {
+    for (const [path, content] of Object.entries(files)) {
+      const file = this.#resolve(path);
+      this.machine.write(
+        file,
+        typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content),
+      );
+      if (path.startsWith("~/")) this.#cleanups.push(() => rmSync(file, { force: true }));
+      if (path.startsWith(".opencode/")) this.machine.seedOpenCodeFolder(join(this.project, ".opencode"));
+    }
+  }
+
+  commit(files) {
+    this.write(files);
+    return this.machine.commitAll(this.project);
+  }
+
+  read = (path) => readFileSync(this.#resolve(path), "utf8");
+  exists = (path) => existsSync(this.#resolve(path));
+
+  /** Sets the user's Belay config. */
+  configure(settings) {
+    this.write({ "~/.config/belay/belay.jsonc": settings });
+  }
+
+  /** Sets the host's config for this project. The scripted model serves every id in `models`. */
+  configureHost(settings, models = ["m"]) {
+    this.write({
+      "opencode.json": {
+        $schema: "https://opencode.ai/config.json",
+        ...scriptedProvider(this.model.url, models),
+        ...settings,
+      },
+    });
+  }
+
+  async sh(command) {
+    return (await this.machine.start("/bin/sh", ["-c", command], { cwd: this.project }).done).stdout;
+  }
+
+  belay(args, options = {}) {
+    return this.machine.belay(args, { cwd: this.project, ...options });
+  }
+
+  /** Starts `belay run --json` with a host of its own. `leftovers()` lists what is still alive of all that it started. */
+  startRun(args, options = {}) {
+    const env = { RUN_MARK: this.project, ...options.env };
+    const { child, done } = this.machine.start(process.execPath, [CLI, "run", "--json", ...args], {
+      cwd: this.project,
+      ...options,
+      env,
+    });
+    this.#cleanups.push(() => child.kill());
+    return {
+      child,
+      done: done.then((ended) => ({ ...ended, result: ended.stdout ? JSON.parse(ended.stdout) : undefined })),
+      leftovers: () => this.machine.processesWith(`RUN_MARK=${this.project}`),
+    };
+  }
+
+  /** `belay run --json`, attached to the shared server, which saves starting a host. */
+  async run(args, options = {}) {
+    const { url } = await this.desk.server();
+    return this.startRun(["--attach", url, ...args], {
+      ...options,
+      env: { OPENCODE_SERVER_PASSWORD: "test", ...options.env },
+    }).done;
+  }
+
+  /** Opens a new interactive session, or the one with this id. */
+  async chat(id) {
+    const chat = await Chat.open(this, await this.desk.server(), id);
+    this.#cleanups.push(() => chat.remote.abort(chat.id).then(chat.close, chat.close));
+    return chat;
+  }
+
+  async close() {
+    for (const cleanup of this.#cleanups) await cleanup();
+    await this.model.close();
+    this.store.close();
+  }
+
+  #resolve(path) {
+    return path.startsWith("~/") ? join(this.machine.home, path.slice(2)) : resolve(this.project, path);
+  }
+}
+
+/**
+ * Defines scenarios once and runs them on each real host, or on those named in `only`. A file's scenarios share a
+ * home folder and a server, each with a project of its own; `{ alone: true }` gives one a machine to itself.
+ */
+export function onEachHost(define, only?) {
+  for (const host of hosts.filter(({ name }) => only?.includes(name) ?? true)) {
+    describe(host.name, () => {
+      let shared = null;
+      afterAll(() => shared?.close());
+      const scenario = (name, play, { alone = false } = {}) =>
+        test(name, async ({ onTestFinished }) => {
+          if (!alone) shared ??= new Desk(host);
+          const desk = alone ? new Desk(host) : shared;
+          const world = await World.create(desk);
+          let trace = "";
+          onTestFailed(() => console.error(trace));
+          onTestFinished(async () => {
+            const log = "~/.local/state/belay/belay.log";
+            const requests = world.model.requests.map(({ news }, index) => `request ${index}: ${news.slice(0, 500)}`);
+            trace = [...requests.slice(-8), world.exists(log) ? world.read(log).slice(-2000) : ""].join("\n");
+            await world.close();
+            if (alone) await desk.close();
+          });
+          await play(world);
+        });
+      define(scenario, host);
+    });
+  }
+}
