@@ -2,12 +2,20 @@ import { EventEmitter, once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { chatCompletions } from "./wire/chat.ts";
+import type { ToolUse, WireFormat } from "./wire/format.ts";
+import { messages } from "./wire/messages.ts";
+import { responses } from "./wire/responses.ts";
 
-interface Body {
-  model: string;
-  messages: { role: string; content: string | { text?: string }[] | null }[];
-  tools?: { function: { name: string } }[];
-}
+const FORMATS: Record<string, WireFormat> = {
+  "/v1/chat/completions": chatCompletions,
+  "/v1/messages": messages,
+  "/v1/responses": responses,
+};
+/** How the hosts ask for a summary while they still offer their tools. */
+const SUMMARY_REQUEST = /You MUST summarize|create a detailed summary of/;
+
+type Body = { model: string } & Record<string, unknown>;
 
 export interface ModelRequest {
   body: Body;
@@ -19,28 +27,27 @@ export interface ModelRequest {
   answeredAt?: number;
 }
 
-interface ToolUse {
-  tool: string;
-  args: object;
-}
-
 /** Text, one tool call, several `calls`, or an HTTP error `status` with `text` as its message. */
 export type Reply = Partial<ToolUse> & { text?: string; calls?: ToolUse[]; status?: number; inputTokens?: number };
 type Step = Reply | ((request: ModelRequest) => Reply | Promise<Reply>);
 
-/** A stand-in for a model: a chat-completions server on loopback that answers from a script. */
+/** A stand-in for a model: a server on loopback that answers from a script, in three wire formats. */
 export class ScriptedModel {
   /** An agent's requests. Those for titles and summaries are in `asides`. */
   readonly requests: ModelRequest[] = [];
   readonly asides: ModelRequest[] = [];
   aside: Step = { text: "Summary." };
+  /** Turns each scripted call into the form that the host expects. */
+  translate = (call: ToolUse): ToolUse => call;
   url = "";
   private steps: Step[] = [{ text: "Done." }];
   private calls = 0;
   private readonly arrivals = new EventEmitter().setMaxListeners(0);
   private readonly server = createServer((request, response) => {
+    const format = FORMATS[String(request.url?.split("?")[0])];
+    if (!format || request.method !== "POST") return void response.writeHead(404).end();
     json(request)
-      .then((body) => this.answer(body as Body, response))
+      .then((body) => this.answer(format, body as Body, response))
       .catch((error) => response.writeHead(400).end(JSON.stringify({ error: { message: String(error) } })));
   });
 
@@ -70,48 +77,35 @@ export class ScriptedModel {
     await once(this.server, "close");
   }
 
-  private async answer(body: Body, response: ServerResponse): Promise<void> {
-    const texts = body.messages.map(({ content }) =>
-      Array.isArray(content) ? content.map((part) => part.text).join("\n") : content,
-    );
+  private async answer(format: WireFormat, body: Body, response: ServerResponse): Promise<void> {
+    const { tools, messages } = format.read(body as never);
+    const texts = messages.map(({ text }) => text);
     const request: ModelRequest = {
       body,
-      tools: body.tools?.map((tool) => tool.function.name) ?? [],
+      tools,
       text: texts.join("\n"),
-      news: texts
-        .slice(body.messages.findLastIndex(({ role }) => role === "assistant" || role === "system") + 1)
-        .join("\n"),
+      news: texts.slice(messages.findLastIndex(({ fromModel }) => fromModel) + 1).join("\n"),
       receivedAt: performance.now(),
     };
-    const isAside = !request.tools.length || request.news.includes("You MUST summarize");
+    const isAside = !request.tools.length || SUMMARY_REQUEST.test(request.news);
     (isAside ? this.asides : this.requests).push(request);
     this.arrivals.emit("request");
     const step = isAside ? this.aside : ((this.steps.length > 1 ? this.steps.shift() : this.steps[0]) ?? {});
-    this.stream(typeof step === "function" ? await step(request) : step, request, response);
+    this.stream(format, typeof step === "function" ? await step(request) : step, request, response);
     request.answeredAt = performance.now();
   }
 
-  private stream(reply: Reply, request: ModelRequest, response: ServerResponse): void {
+  private stream(format: WireFormat, reply: Reply, request: ModelRequest, response: ServerResponse): void {
     if (reply.status) {
       response.writeHead(reply.status, { "content-type": "application/json" });
       return void response.end(JSON.stringify({ error: { message: reply.text ?? "Scripted error" } }));
     }
-    const calls = (reply.calls ?? (reply.tool ? [reply] : [])).map(({ tool, args }, index) => ({
-      index,
+    const calls = (reply.calls ?? (reply.tool ? [reply as ToolUse] : [])).map((call) => ({
+      ...this.translate({ ...call, args: call.args ?? {} }),
       id: `call_${++this.calls}`,
-      type: "function",
-      function: { name: tool, arguments: JSON.stringify(args ?? {}) },
     }));
-    const usage = { prompt_tokens: reply.inputTokens ?? Math.ceil(request.text.length / 4), completion_tokens: 10 };
-    const chunks = [
-      {
-        choices: [
-          { index: 0, delta: { role: "assistant", content: reply.text, tool_calls: calls.length ? calls : undefined } },
-        ],
-      },
-      { choices: [{ index: 0, delta: {}, finish_reason: calls.length ? "tool_calls" : "stop" }], usage },
-    ];
+    const inputTokens = reply.inputTokens ?? Math.ceil(request.text.length / 4);
     response.writeHead(200, { "content-type": "text/event-stream" });
-    response.end(`${chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`).join("")}data: [DONE]\n\n`);
+    response.end(format.write({ model: request.body.model, text: reply.text, calls, inputTokens, outputTokens: 10 }));
   }
 }
