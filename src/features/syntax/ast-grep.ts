@@ -1,0 +1,41 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createRequire } from "node:module";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+
+export interface Run {
+  cwd?: string;
+  input?: string;
+  signal?: AbortSignal;
+}
+
+/** Hosts install without scripts, which leaves the package's own command a slow shim. */
+function program(): string {
+  const path = createRequire(import.meta.url)("@ast-grep/cli/postinstall.js").resolveBinaryPath();
+  if (!path) throw new Error(`ast-grep is not installed for ${process.platform} ${process.arch}.`);
+  return path;
+}
+
+/** Runs ast-grep and yields each JSON object that it prints. Leaving the loop ends the program. */
+export async function* astGrep<Item>(command: string, args: string[], run: Run): AsyncGenerator<Item> {
+  // The empty config keeps a repository's sgconfig.yml out of it.
+  const child = spawn(program(), [command, "--config=/dev/null", "--json=stream", ...args], run);
+  const ended = Promise.all([text(child.stderr), once(child, "close")]);
+  ended.catch(() => {});
+  child.stdin.on("error", () => {}).end(run.input);
+  try {
+    let found = false;
+    for await (const line of createInterface({ input: child.stdout })) {
+      found = true;
+      yield JSON.parse(line);
+    }
+    const [complaint, [code]] = await ended;
+    // Exit code 1 means no match. A pattern that does not parse is only warned about.
+    const failed = (code !== 0 && code !== 1) || (!found && /Pattern contains an ERROR|^ERROR: /m.test(complaint));
+    if (failed)
+      throw new Error(`ast-grep: ${complaint.replace(/^(Help|See also|✖).*\n|╰▻ /gm, "").replace(/\n+/g, " ")}`);
+  } finally {
+    child.kill();
+  }
+}

@@ -1,0 +1,2 @@
+export { findInFiles, findInText, type SyntaxNode } from "./find.ts";
+export { commentKinds, LANGUAGES, type Language, languageOf } from "./languages.ts";
