@@ -14,7 +14,7 @@ if (npm_config_global && _PACOTE_NO_PREPARE_) {
   if (lstatSync(target, { throwIfNoEntry: false })?.isSymbolicLink()) {
     rmSync(target);
     for (const file of ["package.json", "package-lock.json"]) cpSync(file, join(target, file));
-    install(target, "--omit=dev");
+    install(target, "--omit=dev --include=prod");
   }
 }
 if (!existsSync("node_modules/esbuild")) install(".", "--include=dev");
