@@ -7,7 +7,9 @@ export interface Owner {
   started: string;
 }
 
-export const thisProcess = (): Owner => ({ pid: process.pid, started: startTime(process.pid) ?? "" });
+export const processWithId = (pid: number): Owner => ({ pid, started: startTime(pid) ?? "" });
+
+export const thisProcess = (): Owner => processWithId(process.pid);
 
 export const isAlive = (owner: Owner): boolean => startTime(owner.pid) === owner.started;
 

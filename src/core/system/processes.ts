@@ -45,7 +45,7 @@ export function supervise(command: string, args: string[], { cwd, env = process.
 }
 
 /** The environment for a process that is meant to outlive whoever supervises this one. */
-function unsupervisedEnv(): NodeJS.ProcessEnv {
+export function unsupervisedEnv(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith(MARK)));
 }
 
