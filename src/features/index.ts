@@ -1,7 +1,9 @@
 import type { Feature } from "../core/feature.ts";
 import { agents } from "./agents/index.ts";
+import { claudeCode } from "./claude-code/index.ts";
 import { goal } from "./goal/index.ts";
 import { keywords } from "./keywords/index.ts";
+import { skills } from "./skills/index.ts";
 import { todos } from "./todos/index.ts";
 
 /** Every feature. Hooks run in this order. */
@@ -11,4 +13,6 @@ export const features: Feature[] = [
   keywords,
   goal,
   todos,
+  skills,
+  claudeCode,
 ];

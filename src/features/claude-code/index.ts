@@ -1,0 +1,19 @@
+import { defineFeature } from "../../core/feature.ts";
+import { claudeCodeSettings } from "./settings.ts";
+
+export {
+  type ClaudePlugin,
+  claudeVariables,
+  enabledPlugins,
+  type PluginPlace,
+  pluginPaths,
+  pluginPlaces,
+  withVariables,
+} from "./plugins.ts";
+export { claudeCodeSettings };
+
+export const claudeCode = defineFeature({
+  name: "claude-code",
+  config: claudeCodeSettings,
+  setup: () => ({}),
+});

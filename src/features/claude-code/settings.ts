@@ -1,0 +1,52 @@
+import { existsSync } from "node:fs";
+import * as z from "zod";
+import { type Json, JsoncError, parseJsonc } from "../../core/config/jsonc.ts";
+import { section } from "../../core/config/schema.ts";
+import type { Project } from "../../core/project.ts";
+import { placesOf } from "../../core/prompts/places.ts";
+import { checkConfined, type Place } from "../../core/prompts/prompt-files.ts";
+import { readText } from "../../core/system/files.ts";
+import { messageOf } from "../../core/text.ts";
+
+const on = (what: string): z.ZodDefault<z.ZodBoolean> =>
+  z.boolean().default(true).describe(`Use Claude Code's ${what}.`);
+
+export const claudeCodeSettings = {
+  claude_code: section({
+    mcp: on("MCP servers"),
+    commands: on("commands"),
+    skills: on("skills"),
+    agents: on("agents"),
+    hooks: on("hooks"),
+    plugins: on("installed plugins"),
+    plugins_override: z
+      .record(z.string(), z.boolean())
+      .default({})
+      .describe("Plugins, as name@marketplace, to switch on or off whatever Claude Code's settings say."),
+    anthropic_provider: z.string().optional().describe("The provider for an agent whose model is a Claude alias."),
+  }),
+};
+
+export type Report = (problem: string) => void;
+
+export interface SettingsFile extends Place {
+  settings: Json;
+}
+
+/** Claude Code's settings files, strongest first. */
+export const settingsFiles = (project: Project, report: Report): SettingsFile[] =>
+  placesOf(project, [".claude/settings.local.json", ".claude/settings.json"]).flatMap((place) => {
+    const settings = readJson(project, place, report);
+    return settings ? { ...place, settings } : [];
+  });
+
+export function readJson({ root }: Project, { path, fromRepository }: Place, report: Report): Json | undefined {
+  try {
+    if (!existsSync(path)) return undefined;
+    if (fromRepository) checkConfined(root, path);
+    return parseJsonc(readText(path) ?? "").value;
+  } catch (error) {
+    report(`${path}${error instanceof JsoncError ? `:${error.line}` : ""} is skipped: ${messageOf(error)}.`);
+    return undefined;
+  }
+}
