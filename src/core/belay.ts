@@ -3,7 +3,7 @@ import { isObject } from "./config/jsonc.ts";
 import { coreSettings } from "./config/schema.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { ToolCall, Usage } from "./events.ts";
-import type { Agent, Command, Feature, FeatureParts } from "./feature.ts";
+import type { Agent, Command, CommandResult, Feature, FeatureParts } from "./feature.ts";
 import { Gate } from "./gate/gate.ts";
 import { isOwnMessage, markOwn } from "./gate/marking.ts";
 import type { Host } from "./host.ts";
@@ -95,6 +95,20 @@ export class Belay extends Project {
     this.warned.add(text);
     log(text);
     this.notify(session, text);
+  }
+
+  get shellEnv(): Record<string, string> {
+    return Object.assign({}, ...this.dispatcher.hooks.map((hook) => hook.shellEnv));
+  }
+
+  /** Runs a slash command, and shows its notice if that is all that it gives. */
+  async onCommand(session: Session, command: Command, args: string): Promise<CommandResult> {
+    const result = await command.run(session, args).catch((error) => ({ notice: messageOf(error), failed: true }));
+    if ("notice" in result) {
+      this.notify(session, result.notice);
+      this.journal.add(session, "command", { name: command.name, ...result });
+    }
+    return result;
   }
 
   /** Gives the context to store with a prompt. */

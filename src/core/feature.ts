@@ -12,7 +12,12 @@ export interface Hook extends Handlers {
   name: string;
   /** How long each handler may take; 30 s unless set. */
   timeoutMs?: number;
+  /** Variables to set for the model's shell commands. */
+  shellEnv?: Record<string, string>;
 }
+
+/** `failed` marks a notice that says why the command did nothing. */
+export type CommandResult = { prompt: string } | { notice: string; failed?: boolean };
 
 export interface Command {
   name: string;
@@ -20,7 +25,7 @@ export interface Command {
   /** The agent that answers the command's prompt. */
   agent?: string;
   /** Gives a prompt for the model, or a notice for the user that starts no turn. */
-  run(session: Session, args: string): Promise<{ prompt: string } | { notice: string }>;
+  run(session: Session, args: string): Promise<CommandResult>;
 }
 
 export interface Agent {

@@ -8,6 +8,8 @@ export interface Capabilities {
   goalCommand: boolean;
   /** The argument that names the file in the host's own file tools. */
   fileArgument: string;
+  /** A folder outside the project whose files the model may read without a prompt. */
+  outputFolder?: string;
 }
 
 export interface HostAgent {
@@ -21,6 +23,17 @@ export interface HostAgent {
 export interface TranscriptMessage {
   role: "user" | "assistant";
   text: string;
+  /** The tool calls in the message, each with its result. */
+  calls?: { name: string; args: unknown; output: string }[];
+}
+
+export interface StoredSession {
+  id: string;
+  parentId?: string;
+  title: string;
+  directory: string;
+  createdAt: number;
+  updatedAt: number;
 }
 
 /** The port to a coding agent: all that Belay may ask of one. Events come the other way, through `Belay`. */
@@ -34,6 +47,10 @@ export interface Host {
   prompt(child: Session, text: string): Promise<void>;
   abort(session: Session): Promise<void>;
   transcript(sessionId: string): Promise<TranscriptMessage[]>;
+  /** The project's sessions, newest first. A host may add those of other projects. */
+  history?(): Promise<StoredSession[]>;
+  /** Summarises a busy session before its next request. A host that does so in time by itself leaves this out. */
+  compact?(session: Session): Promise<void>;
   /** Every agent that the host knows: its own, the user's and Belay's. */
   agents(): Promise<HostAgent[]>;
   /** Shows the user, not the model, a short message. */

@@ -12,6 +12,8 @@ export class Session {
   readonly children = new Set<Session>();
   agent?: string;
   model?: ModelRef;
+  /** How many tokens of input the model takes, if the host says. */
+  window?: number;
   /** When a tool last started or ended here or in a descendant. */
   lastToolAt = 0;
 

@@ -27,6 +27,7 @@ export interface LaunchOptions {
 export interface Connection {
   /** Creates the session, or opens the one with this id, and gives its id. */
   open(session: { id?: string; title: string }): Promise<string>;
+  /** Sends a message, or runs the slash command that it names. */
   prompt(prompt: { text: string; agent?: string; model?: ModelRef }): Promise<void>;
   abort(): Promise<void>;
   close(): Promise<void>;

@@ -88,6 +88,9 @@ export async function drive(
       record.entries.push(entry);
       progress.show(entry, id);
       if (entry.type === "settled" && entry.session === id) finish(entry.data);
+      if (entry.type === "command" && entry.session === id && message.startsWith("/")) {
+        finish({ status: entry.data.failed ? "failed" : "done", reason: entry.data.notice, reply: entry.data.notice });
+      }
     });
 
     const hasChecks = options.check?.length || project.config.read(goalSettings).checks.length;

@@ -11,6 +11,8 @@ export interface JournalTypes {
   context: { source: string; characters: number };
   continued: { reasons: string[]; characters: number };
   notice: { text: string };
+  /** A slash command that started no turn. */
+  command: { name: string; notice: string; failed?: boolean };
   settled: Outcome;
 }
 

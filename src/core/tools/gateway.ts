@@ -30,7 +30,8 @@ export function gatewayTool(
         .optional(),
     }),
     async execute({ tool: name, args }, context) {
-      const tool = tools.find((candidate) => candidate.name === name);
+      const tool =
+        tools.find((candidate) => candidate.name === name) ?? tools.flatMap((other) => other.member?.(name) ?? [])[0];
       if (!tool) throw new Error(`There is no tool "${name}". ${suggest(name, [...lines.values()].flat())}`);
       if (args === "help") return `${tool.description.trim()}\nArguments: ${JSON.stringify(inputSchemaOf(tool))}`;
       await context.permit({ kind: "tool", name });

@@ -28,6 +28,8 @@ export interface Tool<Input = unknown> {
   input: z.ZodType<Input>;
   /** Set this, to a few words for the index, to put the tool behind the gateway instead of in every request. */
   summary?: string;
+  /** Finds a tool that this one stands for and that is known only at run time, for the gateway to call by name. */
+  member?(name: string): Tool | undefined;
   execute(args: Input, context: ToolContext): Promise<ToolResult | string>;
 }
 

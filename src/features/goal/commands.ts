@@ -16,15 +16,22 @@ export function goalCommands(belay: Belay): Command[] {
     const checks = [...args.matchAll(CHECK_FLAG)].map(
       ([, doubleQuoted, ...other]) => doubleQuoted?.replace(/\\(["\\])/g, "$1") ?? other.join(""),
     );
-    if (/(?:^|\s)--check\b/.test(objective)) return { notice: USAGE };
+    if (/(?:^|\s)--check\b/.test(objective)) return { notice: USAGE, failed: true };
     const goal = goals.get(id);
     const action = objective.toLowerCase();
     if (action === "" || action === "status") return { notice: goal && !checks.length ? describeGoal(goal) : USAGE };
     if (!["pause", "resume", "cancel", "clear"].includes(action)) {
-      goals.start(id, objective, checks);
+      // Under `belay run`, the goal that this one replaces holds the checks of the command line.
+      const given = belay.runOwner(id)
+        ? (goals.running(id)?.criteria ?? []).filter(({ cwd }) => cwd === belay.directory)
+        : [];
+      goals.start(id, objective, [
+        ...given.flatMap(({ author, command }) => (author === "user" && command) || []),
+        ...checks,
+      ]);
       return { prompt: objective };
     }
-    if (!isUnfinished(goal)) return { notice: "This session has no unfinished goal." };
+    if (!isUnfinished(goal)) return { notice: "This session has no unfinished goal.", failed: true };
     if (action !== "resume") {
       return {
         notice: describeGoal(goals.end(id, action === "pause" ? "paused" : "cancelled", "The user asked for it.")),

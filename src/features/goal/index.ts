@@ -4,7 +4,7 @@ import { goalLoop } from "./loop.ts";
 import { goalSettings } from "./settings.ts";
 import { goalTools } from "./tools.ts";
 
-export { describeResult } from "./check.ts";
+export { describeResult, type Evidence, runCheck } from "./check.ts";
 export { RESUME_PROMPT } from "./commands.ts";
 export { type Goal, Goals, isUnfinished } from "./goals.ts";
 export { describeGoal, type GoalReport, reportOn } from "./report.ts";

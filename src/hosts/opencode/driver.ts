@@ -69,7 +69,11 @@ async function connect(server: Server, options: LaunchOptions): Promise<Connecti
       const agent = names.find((name) => name.toLowerCase() === prompt.agent?.toLowerCase());
       if (prompt.agent && !agent)
         throw new UsageError(`There is no agent "${prompt.agent}". ${suggest(prompt.agent, names)}`);
-      await remote.prompt(sessionId, { ...prompt, agent });
+      const [, name, args = ""] = /^\/(\S+)\s*(.*)$/s.exec(prompt.text) ?? [];
+      // A message may as well begin with a path.
+      if (name && (await remote.commandNames()).includes(name)) {
+        await remote.command(sessionId, { name, args, agent, model: prompt.model });
+      } else await remote.prompt(sessionId, { ...prompt, agent });
     },
     async abort() {
       await remote.abort(sessionId);

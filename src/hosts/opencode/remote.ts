@@ -16,5 +16,11 @@ export interface Remote<Event = never> {
   parentOf(sessionId: string): Promise<string | undefined>;
   agentNames(): Promise<string[]>;
   prompt(sessionId: string, prompt: { text: string; agent?: string; model?: ModelRef }): Promise<unknown>;
+  commandNames(): Promise<string[]>;
+  /** May resolve only when the command's turn has ended. */
+  command(
+    sessionId: string,
+    command: { name: string; args: string; agent?: string; model?: ModelRef },
+  ): Promise<unknown>;
   abort(sessionId: string): Promise<unknown>;
 }

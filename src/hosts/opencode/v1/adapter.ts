@@ -1,6 +1,7 @@
 import type { Hooks, PluginInput } from "@opencode-ai/plugin";
 import { Belay } from "../../../core/belay.ts";
 import type { Feature } from "../../../core/feature.ts";
+import { compactionHooks } from "./compaction.ts";
 import { registerParts } from "./config.ts";
 import { eventHook } from "./events.ts";
 import { HostV1 } from "./host.ts";
@@ -14,6 +15,7 @@ export function serveV1(input: PluginInput, features: Feature[]): Hooks {
     config: async (config) => registerParts(belay, config),
     event: eventHook(belay, host),
     ...promptHooks(belay, host),
+    ...compactionHooks(belay),
     ...toolHooks(belay, input.worktree),
     dispose: () => belay.dispose(),
   };

@@ -45,6 +45,7 @@ export function eventHook(belay: Belay, host: HostV1): Hooks["event"] {
       case "message.part.updated": {
         const { part } = event.properties;
         if (part.type === "step-finish") return belay.onUsage(session, usageOf(part));
+        if (part.type === "compaction") host.stored.emit(`compaction ${session.id}`);
         if (part.type !== "text") return;
         if (part.messageID === step.message?.id) step.texts.set(part.id, part.text);
         else if (isOwnMessage(part.text)) host.stored.emit(session.id);

@@ -1,8 +1,10 @@
 import { EventEmitter, once } from "node:events";
 import type { PluginInput } from "@opencode-ai/plugin";
-import type { Agent, Message, Part, Session as SessionInfo } from "@opencode-ai/sdk/v2";
-import type { Capabilities, Host, HostAgent, TranscriptMessage } from "../../../core/host.ts";
+import type { Agent, Config, Message, Part, Session as SessionInfo } from "@opencode-ai/sdk/v2";
+import type { Capabilities, Host, HostAgent, StoredSession, TranscriptMessage } from "../../../core/host.ts";
 import type { ModelRef, Session } from "../../../core/session.ts";
+import { log } from "../../../core/system/log.ts";
+import { outputFolder } from "../output-folder.ts";
 
 const STORE_LIMIT_MS = 30_000;
 
@@ -19,8 +21,22 @@ interface RawClient {
 export const textOf = (parts: Part[]): string =>
   parts.flatMap((part) => (part.type === "text" && !part.ignored ? part.text : [])).join("\n");
 
+const callsOf = (parts: Part[]): TranscriptMessage["calls"] =>
+  parts
+    .filter((part) => part.type === "tool")
+    .map(({ tool, state }) => ({
+      name: tool,
+      args: state.input,
+      output: state.status === "completed" ? state.output : state.status === "error" ? state.error : "",
+    }));
+
 export class HostV1 implements Host {
-  readonly can: Capabilities = { todoTool: true, goalCommand: false, fileArgument: "filePath" };
+  readonly can: Capabilities = {
+    todoTool: true,
+    goalCommand: false,
+    outputFolder: outputFolder(),
+    fileArgument: "filePath",
+  };
   /** Emits a session's id once a message of Belay's is in its history. */
   readonly stored = new EventEmitter();
   /** Sessions whose next message goes into the request that the host is about to make. */
@@ -68,7 +84,30 @@ export class HostV1 implements Host {
 
   async transcript(sessionId: string): Promise<TranscriptMessage[]> {
     const messages = await this.call<StoredMessage[]>("GET", `/session/${encodeURIComponent(sessionId)}/message`);
-    return messages.map(({ info, parts }) => ({ role: info.role, text: textOf(parts) }));
+    return messages.map(({ info, parts }) => ({ role: info.role, text: textOf(parts), calls: callsOf(parts) }));
+  }
+
+  async history(): Promise<StoredSession[]> {
+    const sessions = await this.call<SessionInfo[]>("GET", "/session?scope=project&limit=10000");
+    return sessions.map(({ id, parentID, title, directory, time }) => ({
+      id,
+      parentId: parentID,
+      title,
+      directory,
+      createdAt: time.created,
+      updatedAt: time.updated,
+    }));
+  }
+
+  async compact({ id, model }: Session): Promise<void> {
+    const { compaction } = await this.call<Config>("GET", "/config");
+    if (!model || compaction?.auto === false) return;
+    const queued = once(this.stored, `compaction ${id}`, { signal: AbortSignal.timeout(STORE_LIMIT_MS) });
+    // The reply comes only when the whole turn ends.
+    this.call("POST", `/session/${id}/summarize`, { providerID: model.provider, modelID: model.id, auto: true }).catch(
+      (error) => log("Cannot compact", error),
+    );
+    await queued;
   }
 
   async agents(): Promise<HostAgent[]> {

@@ -2,6 +2,7 @@ import type { Hooks } from "@opencode-ai/plugin";
 import type { Part, UserMessage } from "@opencode-ai/sdk/v2";
 import type { Belay } from "../../../core/belay.ts";
 import type { Session } from "../../../core/session.ts";
+import { inputLimit } from "./compaction.ts";
 import { type HostV1, type StoredMessage, textOf } from "./host.ts";
 import { keepTurnOpen } from "./one-shot.ts";
 
@@ -26,8 +27,7 @@ export function promptHooks(belay: Belay, host: HostV1): Hooks {
       const command = belay.commands.find((candidate) => candidate.name === name);
       if (!command) return;
       const session = await meet(sessionID);
-      const result = await command.run(session, args);
-      if ("notice" in result) belay.notify(session, result.notice);
+      const result = await belay.onCommand(session, command, args);
       const part = "prompt" in result ? { text: result.prompt } : { text: result.notice, ignored: true };
       const files = output.parts.filter(({ type }) => type !== "text");
       output.parts.splice(0, output.parts.length, { type: "text", ...part } as (typeof files)[number], ...files);
@@ -66,8 +66,9 @@ export function promptHooks(belay: Belay, host: HostV1): Hooks {
       compacting.add(await meet(sessionID));
     },
 
-    async "chat.params"({ sessionID, agent }) {
+    async "chat.params"({ sessionID, agent, model }) {
       const session = belay.sessions.get(sessionID);
+      if (session && agent === session.agent) session.window = inputLimit(model.limit);
       if (session && agent === "compaction" && compacting.delete(session)) summarising.add(session);
       else if (session && agent !== "title") summarising.delete(session);
     },

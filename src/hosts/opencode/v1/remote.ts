@@ -1,4 +1,5 @@
 import type { Agent, Event, Session } from "@opencode-ai/sdk/v2";
+import { modelName } from "../../../core/session.ts";
 import type { Api } from "../api.ts";
 import type { Remote } from "../remote.ts";
 import { errorText } from "./events.ts";
@@ -49,5 +50,13 @@ export const remoteV1 = (api: Api): Remote<Event> => ({
   agentNames: async () => (await api.call<Agent[]>("GET", "/agent")).map(({ name }) => name),
   prompt: (id, { text, agent, model }) =>
     api.call("POST", `/session/${id}/prompt_async`, { agent, ...modelFields(model), parts: [{ type: "text", text }] }),
+  commandNames: async () => (await api.call<{ name: string }[]>("GET", "/command")).map(({ name }) => name),
+  command: (id, { name, args, agent, model }) =>
+    api.call("POST", `/session/${id}/command`, {
+      command: name,
+      arguments: args,
+      agent,
+      model: model && modelName(model),
+    }),
   abort: (id) => api.call("POST", `/session/${id}/abort`),
 });

@@ -33,6 +33,11 @@ export function toolHooks(belay: Belay, worktree: string): Hooks {
       if (tool) Object.assign(output, { jsonSchema: inputSchemaOf(tool) });
     },
 
+    async "shell.env"({ sessionID }, { env }) {
+      // Without a session, this is the user's own terminal.
+      if (sessionID) Object.assign(env, belay.shellEnv);
+    },
+
     async "tool.execute.before"({ tool, sessionID, callID }, { args }) {
       await belay.onBeforeTool(belay.session(sessionID), toolCall(belay.directory, callID, tool, args));
     },

@@ -1,7 +1,8 @@
 import type { Plugin } from "@opencode/plugin";
 import { markOwn } from "../../../core/gate/marking.ts";
-import type { Capabilities, Host, HostAgent, TranscriptMessage } from "../../../core/host.ts";
+import type { Capabilities, Host, HostAgent, StoredSession, TranscriptMessage } from "../../../core/host.ts";
 import type { ModelRef, Session } from "../../../core/session.ts";
+import { outputFolder } from "../output-folder.ts";
 
 export type Context = Plugin.Context;
 
@@ -12,7 +13,12 @@ export const hostModel = (model: ModelRef): { providerID: string; id: string; va
 });
 
 export class HostV2 implements Host {
-  readonly can: Capabilities = { todoTool: false, goalCommand: true, fileArgument: "path" };
+  readonly can: Capabilities = {
+    todoTool: false,
+    goalCommand: true,
+    outputFolder: outputFolder(),
+    fileArgument: "path",
+  };
   /** The sessions that are in a turn, each with the notices that wait for its end. */
   private readonly executing = new Map<Session, string[]>();
 
@@ -43,9 +49,37 @@ export class HostV2 implements Host {
         {
           role: "assistant",
           text: entry.content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n"),
+          calls: entry.content
+            .filter((part) => part.type === "tool")
+            .map(({ name, state }) => ({
+              name,
+              args: state.input,
+              output:
+                state.status === "completed"
+                  ? state.content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n")
+                  : state.status === "error"
+                    ? state.error.message
+                    : "",
+            })),
         },
       ];
     });
+  }
+
+  async history(): Promise<StoredSession[]> {
+    const { data } = await this.context.session.list({
+      project: this.context.location.project.id,
+      order: "desc",
+      limit: 10_000,
+    });
+    return data.map(({ id, parentID, title = "", location, time }) => ({
+      id,
+      parentId: parentID,
+      title,
+      directory: location.directory,
+      createdAt: time.created,
+      updatedAt: time.updated,
+    }));
   }
 
   async agents(): Promise<HostAgent[]> {

@@ -14,14 +14,15 @@ export async function registerParts(belay: Belay, context: Context): Promise<voi
   });
 
   await context.command.transform((editor) => {
-    for (const { name, description, agent, run } of belay.commands) {
+    for (const command of belay.commands) {
+      const { name, description, agent } = command;
       editor.add({
         name,
         description,
         async execute({ sessionID, prompt, delivery }) {
           const session = await meet(belay, context, sessionID);
-          const result = await run(session, prompt.text);
-          if ("notice" in result) return belay.notify(session, result.notice);
+          const result = await belay.onCommand(session, command, prompt.text);
+          if ("notice" in result) return;
           if (agent) await context.session.switchAgent({ sessionID, agent });
           await context.session.prompt({ ...prompt, sessionID, text: result.prompt, delivery });
         },

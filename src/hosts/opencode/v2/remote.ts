@@ -1,3 +1,4 @@
+import type { ModelRef } from "../../../core/session.ts";
 import type { Api } from "../api.ts";
 import type { Remote } from "../remote.ts";
 import { hostModel } from "./host.ts";
@@ -13,6 +14,10 @@ type Event =
 export function remoteV2(api: Api, directory: string): Remote<Event> {
   const data = async <T>(method: string, path: string, body?: object): Promise<T> =>
     (await api.call<{ data: T }>(method, `/api${path}`, body))?.data;
+  async function select(id: string, agent?: string, model?: ModelRef): Promise<void> {
+    if (agent) await data("POST", `/session/${id}/agent`, { agent });
+    if (model) await data("POST", `/session/${id}/model`, { model: hostModel(model) });
+  }
   return {
     eventPath: "/api/event",
     interpret(event) {
@@ -48,9 +53,13 @@ export function remoteV2(api: Api, directory: string): Remote<Event> {
     },
     parentOf: async (id) => (await data<{ parentID?: string }>("GET", `/session/${encodeURIComponent(id)}`)).parentID,
     agentNames: async () => (await data<{ id: string }[]>("GET", "/agent")).map(({ id }) => id),
+    commandNames: async () => (await data<{ name: string }[]>("GET", "/command")).map(({ name }) => name),
+    async command(id, { name, args, agent, model }) {
+      await select(id, agent, model);
+      await data("POST", `/session/${id}/command`, { name, text: args });
+    },
     async prompt(id, { text, agent, model }) {
-      if (agent) await data("POST", `/session/${id}/agent`, { agent });
-      if (model) await data("POST", `/session/${id}/model`, { model: hostModel(model) });
+      await select(id, agent, model);
       await data("POST", `/session/${id}/prompt`, { text });
     },
     abort: (id) => data("POST", `/session/${id}/interrupt`),

@@ -37,6 +37,8 @@ export async function hookTools(belay: Belay, context: Context): Promise<void> {
     }
   });
 
+  await context.shell.hook("create.before", ({ env }) => void Object.assign(env, belay.shellEnv));
+
   await context.tool.hook("execute.before", ({ sessionID, id, tool, input }) =>
     belay.onBeforeTool(belay.session(sessionID), toolCall(belay.directory, id, tool, input)),
   );
