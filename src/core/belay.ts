@@ -127,6 +127,7 @@ export class Belay extends Project {
   /** Throws, with the reason for the model, if a guard denies the call. */
   async onBeforeTool(session: Session, call: ToolCall): Promise<void> {
     if (call.name === GATEWAY) return;
+    session.silence.toolStarted();
     if (this.disabledTools.includes(call.name)) throw new Error(`${call.name} is disabled.`);
     for await (const { deny } of this.dispatcher.decisions("beforeTool", { session, call })) {
       if (deny) throw new Error(deny);
@@ -146,6 +147,7 @@ export class Belay extends Project {
       context.push(...this.booked(session, decision));
     }
     await this.gate.stepping(session);
+    session.silence.toolEnded();
     return context.length ? `${event.output}\n\n${joined(context)}` : event.output;
   }
 

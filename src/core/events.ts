@@ -1,4 +1,4 @@
-import type { Session } from "./session.ts";
+import type { ModelRef, Session } from "./session.ts";
 
 /** What a tool does, whatever its host calls it. */
 export type ToolKind =
@@ -24,8 +24,18 @@ export interface Usage {
   cost: number;
 }
 
+/** A request that got no answer. An abort or a full context window is none. */
+export interface ModelError {
+  message: string;
+  /** The HTTP status, if there was one. */
+  status?: number;
+  /** The host's type of error says that the model is out of reach: a limit, a login, an outage or a stall. */
+  unavailable: boolean;
+}
+
 /** How the host's turn ended. */
-export type TurnEnd = { kind: "finished"; reply: string } | { kind: "failed"; error: string } | { kind: "aborted" };
+export type TurnEnd =
+  { kind: "finished"; reply: string } | { kind: "failed"; error: string; cause?: ModelError } | { kind: "aborted" };
 
 /** Where a session stands once nothing more will happen without the user. */
 export interface Outcome {
@@ -55,6 +65,14 @@ export interface OpenWork {
 export interface Events {
   /** A prompt from the user or, in a child, from its parent. Belay's own messages raise no event. */
   prompt: { input: { text: string }; decision: Context };
+  /** The host waits for these handlers before each request to the model. `signal` aborts when the turn ends. */
+  beforeRequest: { input: { signal: AbortSignal }; decision: never };
+  /** The host will retry by itself unless the error is `final`. `model` takes over the turn; `error` rewords its end. */
+  modelError: { input: { error: ModelError; final: boolean }; decision: { model?: ModelRef; error?: string } };
+  /** The session wants to start a child, by any route. Handlers are guards. */
+  beforeChild: { input: object; decision: { deny?: string } };
+  /** The model ended its turn, and the session waits for its children. */
+  waiting: { input: object; decision: never };
   /** Handlers are guards: one that fails denies the call. */
   beforeTool: { input: { call: ToolCall }; decision: { deny?: string } };
   /** A tool succeeded. `output` replaces its result, for later handlers too. */
@@ -64,7 +82,7 @@ export interface Events {
   /** The history is being summarised. The context returned is in the next request, whatever the summary says. */
   compaction: { input: object; decision: Context };
   usage: { input: { usage: Usage }; decision: never };
-  abort: { input: object; decision: never };
+  abort: { input: { reason: string }; decision: never };
   /** The user stopped all continuation. */
   stop: { input: object; decision: never };
   settled: { input: { outcome: Outcome }; decision: never };

@@ -36,15 +36,26 @@ export interface StoredSession {
   updatedAt: number;
 }
 
+/** A file for the model to see, as a `data:` URL. */
+export interface Attachment {
+  name: string;
+  mime: string;
+  url: string;
+}
+
 /** The port to a coding agent: all that Belay may ask of one. Events come the other way, through `Belay`. */
 export interface Host {
   readonly can: Capabilities;
   /** Adds a message of Belay's to a session, starting a turn if it is idle. Only the turn gate calls this. */
   send(session: Session, text: string): Promise<void>;
-  /** Creates a child session that is no looser than its parent, and gives its id. */
+  /** Creates a child session, and gives its id. */
   createChild(parent: Session, child: { title: string; agent: string; model?: ModelRef }): Promise<string>;
-  /** Starts a child's turn with its parent's prompt. */
-  prompt(child: Session, text: string): Promise<void>;
+  /** Starts a child's turn on its `agent` and `model`, under rules no looser than its parent's. */
+  prompt(child: Session, text: string, files: Attachment[]): Promise<void>;
+  /** Whether `retry` works for this session. A host without it has no fallback between models. */
+  canRetry?(session: Session): boolean;
+  /** Takes up a turn that failed or was aborted, on the session's `model`, without repeating its prompt. */
+  retry?(session: Session): Promise<void>;
   abort(session: Session): Promise<void>;
   transcript(sessionId: string): Promise<TranscriptMessage[]>;
   /** The project's sessions, newest first. A host may add those of other projects. */

@@ -1,3 +1,5 @@
+import { Silence } from "./silence.ts";
+
 export interface ModelRef {
   provider: string;
   id: string;
@@ -10,6 +12,7 @@ export const modelName = (model: ModelRef): string => `${model.provider}/${model
 export class Session {
   readonly root: Session;
   readonly children = new Set<Session>();
+  readonly silence = new Silence();
   agent?: string;
   model?: ModelRef;
   /** How many tokens of input the model takes, if the host says. */

@@ -1,53 +1,33 @@
 import { coreSettings } from "../config/schema.ts";
-import type { Dispatcher } from "../dispatcher.ts";
-import type { OpenWork, Outcome, TurnEnd } from "../events.ts";
-import type { Host } from "../host.ts";
+import { type Dispatcher, withinLimit } from "../dispatcher.ts";
+import type { ModelError, OpenWork, Outcome, TurnEnd } from "../events.ts";
+import type { Attachment, Host } from "../host.ts";
 import type { Project } from "../project.ts";
 import { perSession, type Session } from "../session.ts";
 import { log } from "../system/log.ts";
-import { clip, messageOf } from "../text.ts";
-import type { StoredMail } from "./inbox.ts";
-import { markOwn } from "./marking.ts";
+import { messageOf } from "../text.ts";
+import { Courier } from "./courier.ts";
+import { Lane } from "./lane.ts";
 import { endsWithQuestion } from "./question.ts";
-import { Rounds } from "./rounds.ts";
+import { verdict } from "./verdict.ts";
 
-/** `deciding` lasts from the end of a turn until Belay continues or settles; `waiting` is a pause in it for children. */
-type Phase = "idle" | "busy" | "deciding" | "waiting";
-type Ending = { kind: "finished" | "refused"; reply: string };
-
-class Lane {
-  phase: Phase = "idle";
-  rounds = new Rounds();
-  /** Set by an abort, a refusal or a stop: nothing starts a turn until the user does. */
-  halted = false;
-  /** A refused permission or question stands until the model has `seen` it and then used another tool. */
-  refusal?: "fresh" | "seen";
-  holds = 0;
-  ending: Ending = { kind: "finished", reply: "" };
-  /** Aborts the decision in progress. */
-  decision = new AbortController();
-  /** Deliveries run one after another, so mail keeps its order. */
-  deliveries: Promise<unknown> = Promise.resolve();
-  onDecided: (() => void)[] = [];
-  onSettled: ((outcome: Outcome) => void)[] = [];
-
-  enter(phase: Phase): void {
-    this.decision.abort();
-    this.decision = new AbortController();
-    this.phase = phase;
-    if (phase === "idle" || phase === "busy") for (const resolve of this.onDecided.splice(0)) resolve();
-  }
-}
+const ABORT_LIMIT_MS = 5000;
+/** A result waits this long for that of a sibling whose model has just spoken, so that they share a turn. */
+const GATHER_MS = 100;
+const JUST_SPOKE_MS = 500;
 
 /** The one place that starts a turn for Belay. Open work and mail queue here, and the user always goes first. */
 export class Gate {
   private readonly lane = perSession(() => new Lane());
+  private readonly courier: Courier;
 
   constructor(
     private readonly project: Project,
     private readonly host: Host,
     private readonly dispatcher: Dispatcher,
-  ) {}
+  ) {
+    this.courier = new Courier(project, host);
+  }
 
   /** Whether the session is working, or will again without the user. */
   isActive(session: Session): boolean {
@@ -68,22 +48,40 @@ export class Gate {
     };
   }
 
+  /** Gives a child its prompt, and resolves when it comes to rest. */
+  start(child: Session, text: string, files: Attachment[] = []): Promise<Outcome> {
+    const lane = this.lane(child);
+    lane.renew();
+    lane.starting = true;
+    lane.enter("busy");
+    const outcome = this.settled(child);
+    this.host.prompt(child, text, files).catch((error) => {
+      lane.starting = false;
+      return this.turnEnded(child, { kind: "failed", error: messageOf(error) });
+    });
+    return outcome;
+  }
+
   /** A prompt starts a turn. Gives the text of the mail that waited for it. */
   async prompted(session: Session): Promise<string[]> {
     const lane = this.lane(session);
-    Object.assign(lane, { halted: false, refusal: undefined, rounds: new Rounds() }).enter("busy");
-    const texts: string[] = [];
-    await this.withMail(session, async (mail) => {
-      texts.push(...mail.map(({ text }) => text));
-    }).catch((error) => log("Cannot read the inbox", error));
-    return texts;
+    if (!lane.starting) lane.renew();
+    lane.starting = false;
+    if (lane.interruption) return [];
+    lane.enter("busy");
+    return this.courier.collect(session);
   }
 
-  /** The host is making a request, whoever started the turn. */
-  working(session: Session): void {
+  /** The host is about to make a request, whoever started the turn, and waits until this resolves. */
+  async working(session: Session): Promise<void> {
     const lane = this.lane(session);
+    // The abort came before the host had started the turn.
+    if (lane.interruption) return this.abortTurn(session);
     lane.refusal &&= "seen";
-    if (lane.phase !== "busy") lane.enter("busy");
+    if (lane.phase !== "busy" && lane.phase !== "switching") lane.enter("busy");
+    session.silence.excuse();
+    await this.dispatcher.emit("beforeRequest", { session, signal: lane.decision.signal });
+    if (lane.phase === "busy") session.silence.requested();
   }
 
   /** The user turned down a permission or dismissed a question. */
@@ -94,13 +92,15 @@ export class Gate {
   /** A tool is about to return, so the model will take another step and can be handed its mail. */
   async stepping(session: Session): Promise<void> {
     if (this.lane(session).refusal === "seen") this.lane(session).refusal = undefined;
-    await this.send(session, []).catch((error) => log("Cannot deliver mail", error));
+    await this.courier.send(session, []).catch((error) => log("Cannot deliver mail", error));
   }
 
   /** Resolves once Belay has continued the session or let it rest, or the user has stepped in. */
   async turnEnded(session: Session, end: TurnEnd): Promise<void> {
     const lane = this.lane(session);
-    if (lane.phase === "idle") return;
+    if (lane.phase === "idle" || lane.phase === "switching") return;
+    session.silence.excuse();
+    if (lane.interruption) return this.abandon(session, lane.interruption);
     // Hosts report a turn that a refusal cut short as aborted or failed.
     if (lane.phase === "busy" && (end.kind === "finished" || lane.refusal === "fresh")) {
       lane.ending = { kind: lane.refusal ? "refused" : "finished", reply: end.kind === "finished" ? end.reply : "" };
@@ -110,12 +110,43 @@ export class Gate {
       void this.decide(session);
       await decided;
     } else if (end.kind === "aborted") {
-      lane.halted = true;
-      const settling = this.settle(session, { status: "aborted", reason: "Interrupted.", reply: "" });
-      await Promise.all([settling, this.dispatcher.emit("abort", { session })]);
+      await this.abandon(session, { status: "aborted", reason: "Interrupted.", reply: "" });
     } else if (end.kind === "failed") {
-      await this.settle(session, { status: "failed", reason: end.error, reply: "" });
+      await (end.cause ? this.recover(session, end.cause, true) : this.fail(session, end.error));
     }
+  }
+
+  /** Moves the turn to another model if a hook names one. If none does, a `final` error ends it. */
+  async recover(session: Session, error: ModelError, final = false): Promise<void> {
+    const lane = this.lane(session);
+    if (lane.phase !== "busy") return;
+    session.silence.excuse();
+    if (final) lane.enter("switching");
+    let { signal } = lane.decision;
+    const canSwitch = this.host.canRetry?.(session) ?? false;
+    const [decision] = canSwitch ? await this.dispatcher.emit("modelError", { session, error, final }) : [];
+    if (signal.aborted) return;
+    if (!decision?.model) return final ? this.fail(session, decision?.error ?? error.message) : undefined;
+
+    lane.enter("switching");
+    ({ signal } = lane.decision);
+    await this.abortTurn(session);
+    if (signal.aborted) return;
+    session.model = decision.model;
+    lane.enter("busy");
+    await this.host.retry?.(session).catch((cause) => this.fail(session, `${error.message} (${messageOf(cause)})`));
+  }
+
+  /** Ends the work of a session and of all beneath it now. Nothing more runs there until the next prompt. */
+  async interrupt(session: Session, reason: string, status: Outcome["status"] = "aborted"): Promise<void> {
+    const lane = this.lane(session);
+    if (lane.phase === "idle") return this.interruptChildren(session, reason);
+    const outcome = lane.interruption ?? { status, reason, reply: "" };
+    lane.interruption = outcome;
+    lane.halted = true;
+    lane.decision.abort();
+    await this.abortTurn(session);
+    if (lane.interruption === outcome && this.isActive(session)) await this.abandon(session, outcome);
   }
 
   /** Ends every kind of continuation in the session and beneath it, until the next prompt. */
@@ -131,10 +162,11 @@ export class Gate {
   review(session: Session): void {
     const lane = this.lane(session);
     if (lane.phase !== "waiting" && lane.phase !== "idle") return;
-    const mail = this.wakingMail(session);
+    const mail = this.courier.waking(session);
     if (mail.some(({ wake }) => wake === "requested")) {
-      Object.assign(lane, { halted: false, rounds: new Rounds(), ending: { kind: "finished", reply: "" } });
+      lane.renew();
     }
+    if (lane.interruption) return;
     if (lane.phase === "waiting" || (mail.length && !lane.halted)) void this.decide(session);
   }
 
@@ -145,8 +177,12 @@ export class Gate {
     const { kind, reply } = lane.ending;
     try {
       if (lane.halted && kind !== "refused") return await this.settleStopped(session);
-      if (!lane.halted && this.wakingMail(session).length) return await this.resume(session, []);
-      if (!lane.halted && this.isHeld(session)) return lane.enter("waiting");
+      const mail = lane.halted ? 0 : this.courier.waking(session).length;
+      if (mail && !this.gathers(session, mail)) return await this.resume(session, []);
+      if (!lane.halted && this.isHeld(session)) {
+        lane.enter("waiting");
+        return void (await this.dispatcher.emit("waiting", { session }));
+      }
 
       const asked = endsWithQuestion(reply);
       const work = await this.dispatcher.emit("idle", { session, reply, asked, signal });
@@ -158,7 +194,7 @@ export class Gate {
       const limits = this.project.config.read(coreSettings).continuation;
       const limit = resumable.length ? lane.rounds.refuse(signs, limits) : undefined;
       if (resumable.length && !limit) return await this.resume(session, resumable);
-      if (!lane.halted && this.wakingMail(session).length) return await this.resume(session, []);
+      if (!lane.halted && this.courier.waking(session).length) return await this.resume(session, []);
       await this.settle(session, {
         ...verdict(work, lane.ending, asked, limit),
         reply,
@@ -166,8 +202,7 @@ export class Gate {
       });
     } catch (error) {
       log("Cannot continue the session", error);
-      lane.halted = true;
-      await this.settle(session, { status: "failed", reason: `Belay could not continue: ${messageOf(error)}`, reply });
+      await this.fail(session, `Belay could not continue: ${messageOf(error)}`, reply);
     }
   }
 
@@ -175,51 +210,58 @@ export class Gate {
     return this.lane(session).holds > 0 || [...session.children].some((child) => this.isActive(child));
   }
 
-  private wakingMail(session: Session): StoredMail[] {
-    try {
-      return this.project.inbox.waiting(session.id).filter(({ wake }) => wake !== "quiet");
-    } catch (error) {
-      log("Cannot read the inbox", error);
-      return [];
+  private gathers(session: Session, mail: number): boolean {
+    const lane = this.lane(session);
+    const isAboutToEnd = (child: Session): boolean =>
+      this.isActive(child) && Date.now() - child.silence.heardAt < JUST_SPOKE_MS;
+    if (![...session.children].some(isAboutToEnd)) return false;
+    if (mail > lane.gathering.mail) {
+      const gathering = { mail, over: false };
+      lane.gathering = gathering;
+      setTimeout(() => {
+        gathering.over = true;
+        if (lane.phase === "waiting") this.review(session);
+      }, GATHER_MS).unref();
     }
+    return !lane.gathering.over;
   }
 
   private async resume(session: Session, work: OpenWork[]): Promise<void> {
     const lane = this.lane(session);
     const { signal } = lane.decision;
     // Busy before the host answers, as its next events may come first.
-    const sent = await this.send(session, work, signal, () => {
+    const sent = await this.courier.send(session, work, signal, () => {
       lane.phase = "busy";
+      lane.gathering = { mail: 0, over: true };
     });
     if (sent) for (const resolve of lane.onDecided.splice(0)) resolve();
     else if (!signal.aborted) await this.decide(session);
   }
 
-  /** Sends the open work and all waiting mail as one message, if there is any. */
-  private async send(session: Session, work: OpenWork[], signal?: AbortSignal, onSend?: () => void): Promise<boolean> {
-    let sent = false;
-    await this.withMail(session, async (mail, deliveryId) => {
-      signal?.throwIfAborted();
-      const text = [...mail.map((item) => item.text), ...work.map((item) => item.resume)].join("\n\n");
-      if (!text) return;
-      const reasons = [...mail.map((item) => item.source), ...work.map((item) => item.open)];
-      this.project.journal.add(session, "continued", { reasons, characters: text.length });
-      onSend?.();
-      await this.host.send(session, markOwn(text, mail.length ? deliveryId : undefined));
-      sent = true;
-    }).catch((error) => {
-      if (!signal?.aborted) throw error;
-    });
-    return sent;
+  private abortTurn(session: Session): Promise<void> {
+    return withinLimit(this.host.abort(session), ABORT_LIMIT_MS).catch((error) => log("Cannot abort a turn", error));
   }
 
-  private withMail(session: Session, use: (mail: StoredMail[], deliveryId: string) => Promise<void>): Promise<void> {
+  private async interruptChildren(session: Session, reason: string): Promise<void> {
+    await Promise.all([...session.children].map((child) => this.interrupt(child, reason)));
+  }
+
+  /** Settles a session whose turn was cut off, and ends what it had started. */
+  private async abandon(session: Session, outcome: Outcome): Promise<void> {
     const lane = this.lane(session);
-    const arrived = async (id: string): Promise<boolean> =>
-      (await this.host.transcript(session.id)).some(({ text }) => text.includes(`<belay id="${id}">`));
-    const delivery = lane.deliveries.then(() => this.project.inbox.deliver(session.id, arrived, use));
-    lane.deliveries = delivery.catch(() => {});
-    return delivery;
+    lane.halted = true;
+    lane.enter("idle");
+    const { signal } = lane.decision;
+    const waiters = lane.onSettled.splice(0);
+    await this.dispatcher.emit("abort", { session, reason: outcome.reason });
+    await this.interruptChildren(session, outcome.reason);
+    if (!signal.aborted) await this.settle(session, outcome);
+    for (const resolve of waiters) resolve(outcome);
+  }
+
+  private fail(session: Session, reason: string, reply = ""): Promise<void> {
+    this.lane(session).halted = true;
+    return this.settle(session, { status: "failed", reason, reply });
   }
 
   private settleStopped(session: Session): Promise<void> {
@@ -239,19 +281,4 @@ export class Gate {
     for (const resolve of waiters) resolve(outcome);
     if (session.parent) this.review(session.parent);
   }
-}
-
-function verdict(
-  work: OpenWork[],
-  { kind, reply }: Ending,
-  asked: boolean,
-  limit?: string,
-): Pick<Outcome, "status" | "reason"> {
-  const open = work.map((item) => item.open).join("; ");
-  const said = reply.trim() ? ` The agent last said: ${clip(reply, 300)}` : "";
-  if (kind === "refused") return { status: "refused", reason: `A request was refused${open && `: ${open}`}.` };
-  if (!open) return { status: "done", reason: "Nothing is left open." };
-  if (limit) return { status: "unfinished", reason: `${limit}: ${open}.${said}` };
-  if (asked) return { status: "asked", reason: `The agent is waiting for an answer: ${open}.${said}` };
-  return { status: "unfinished", reason: `Still open: ${open}.` };
 }

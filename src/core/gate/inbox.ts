@@ -25,10 +25,15 @@ export class Inbox {
     this.mail = store.records("mail");
   }
 
-  /** Commits the mail, as part of the caller's transaction if there is one. */
-  post(sessionId: string, mail: Mail): void {
-    this.save({ ...mail, sessionId, id: newId() });
+  /** Commits the mail, as part of the caller's transaction if there is one, and gives its id. */
+  post(sessionId: string, mail: Mail): string {
     this.store.ring("inbox");
+    return this.save({ ...mail, sessionId, id: newId() }).id;
+  }
+
+  /** Takes mail back, because the session has learnt its content another way. */
+  withdraw(id: string): void {
+    this.mail.delete(id);
   }
 
   /** Mail that no live process is delivering, oldest first. */

@@ -20,6 +20,8 @@ export interface ToolResult {
   output: string;
   /** Unified diffs of the files that changed, for the host's transcript. */
   diffs?: { path: string; diff: string }[];
+  /** The id of the child session that the call ran, for the host to link to. */
+  child?: string;
 }
 
 export interface Tool<Input = unknown> {

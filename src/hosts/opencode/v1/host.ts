@@ -1,12 +1,23 @@
 import { EventEmitter, once } from "node:events";
 import type { PluginInput } from "@opencode-ai/plugin";
 import type { Agent, Config, Message, Part, Session as SessionInfo } from "@opencode-ai/sdk/v2";
-import type { Capabilities, Host, HostAgent, StoredSession, TranscriptMessage } from "../../../core/host.ts";
+import type {
+  Attachment,
+  Capabilities,
+  Host,
+  HostAgent,
+  StoredSession,
+  TranscriptMessage,
+} from "../../../core/host.ts";
 import type { ModelRef, Session } from "../../../core/session.ts";
 import { log } from "../../../core/system/log.ts";
+import { type Rule, stricterOf } from "../child-rules.ts";
 import { outputFolder } from "../output-folder.ts";
 
 const STORE_LIMIT_MS = 30_000;
+
+/** `opencode run` exits when its session first goes idle. */
+export const isOneShot = process.argv.slice(2).includes("run");
 
 export interface StoredMessage {
   info: Message;
@@ -43,6 +54,8 @@ export class HostV1 implements Host {
   readonly inFlight = new Map<Session, (text: string) => Promise<void>>();
   /** Sessions whose next idle is not the end of a turn. */
   readonly skipped = new Set<Session>();
+  /** When each retried turn was sent. Until its message is stored, errors and idles belong to the turn before. */
+  readonly retrying = new Map<Session, number>();
   private agentList?: Promise<Agent[]>;
 
   constructor(private readonly client: PluginInput["client"]) {}
@@ -58,18 +71,34 @@ export class HostV1 implements Host {
     const intoRequest = this.inFlight.get(session);
     if (intoRequest) return intoRequest(text);
     const stored = once(this.stored, session.id, { signal: AbortSignal.timeout(STORE_LIMIT_MS) });
-    await Promise.all([stored, this.submit(session, { type: "text", text, synthetic: true })]);
+    await Promise.all([stored, this.submit(session, [{ type: "text", text, synthetic: true }])]);
   }
 
-  prompt(child: Session, text: string): Promise<void> {
-    return this.submit(child, { type: "text", text });
+  async prompt(child: Session, text: string, files: Attachment[]): Promise<void> {
+    const [inherited, own] = await Promise.all([this.sessionRules(child.parent ?? child), this.agentRules(child)]);
+    const permission = stricterOf(inherited, own).map(({ action, resource, effect }) => ({
+      permission: action,
+      pattern: resource,
+      action: effect,
+    }));
+    await this.call("PATCH", `/session/${child.id}`, { permission });
+    const attached = files.map(({ name, mime, url }) => ({ type: "file", filename: name, mime, url }));
+    await this.submit(child, [{ type: "text", text }, ...attached]);
   }
 
-  async createChild(parent: Session, { title }: { title: string }): Promise<string> {
-    const [info, agents] = await Promise.all([this.info(parent.id), this.rawAgents()]);
-    const parentRules = agents.find(({ name }) => name === parent.agent)?.permission ?? [];
-    const permission = [...parentRules.filter(({ action }) => action === "deny"), ...(info.permission ?? [])];
-    return (await this.call<SessionInfo>("POST", "/session", { parentID: parent.id, title, permission })).id;
+  async createChild(parent: Session, { title, agent }: { title: string; agent: string }): Promise<string> {
+    const body = { parentID: parent.id, title: `${title} (@${agent} subagent)` };
+    return (await this.call<SessionInfo>("POST", "/session", body)).id;
+  }
+
+  canRetry(session: Session): boolean {
+    return !isOneShot || session.parent !== undefined;
+  }
+
+  /** A message without parts starts a turn, and no model sees it. */
+  retry(session: Session): Promise<void> {
+    this.retrying.set(session, Date.now());
+    return this.submit(session, []);
   }
 
   async abort(session: Session): Promise<void> {
@@ -125,16 +154,30 @@ export class HostV1 implements Host {
     return this.call("GET", `/session/${sessionId}`);
   }
 
+  private async agentRules({ agent }: Session): Promise<Rule[]> {
+    return ((await this.rawAgents()).find(({ name }) => name === agent)?.permission ?? []).map(ruleOf);
+  }
+
+  private async sessionRules(session: Session): Promise<Rule[]> {
+    return [...(await this.agentRules(session)), ...((await this.info(session.id)).permission ?? []).map(ruleOf)];
+  }
+
   private rawAgents(): Promise<Agent[]> {
     this.agentList ??= this.call("GET", "/agent");
     return this.agentList;
   }
 
   /** Without an agent and a model, the host would switch the session to its defaults. */
-  private submit({ id, agent, model }: Session, part: object): Promise<void> {
-    return this.call("POST", `/session/${id}/prompt_async`, { agent, ...modelFields(model), parts: [part] });
+  private submit({ id, agent, model }: Session, parts: object[]): Promise<void> {
+    return this.call("POST", `/session/${id}/prompt_async`, { agent, ...modelFields(model), parts });
   }
 }
+
+const ruleOf = ({ permission, pattern, action }: Agent["permission"][number]): Rule => ({
+  action: permission,
+  resource: pattern,
+  effect: action,
+});
 
 export const modelFields = (model?: ModelRef): object =>
   model ? { model: { providerID: model.provider, modelID: model.id }, variant: model.variant } : {};

@@ -1,6 +1,6 @@
 import type { Belay } from "../../../core/belay.ts";
 import type { Session } from "../../../core/session.ts";
-import { type HostV1, modelFields, type StoredMessage, textOf } from "./host.ts";
+import { type HostV1, isOneShot, modelFields, type StoredMessage, textOf } from "./host.ts";
 
 interface OneShot {
   textEnded(session: Session): Promise<void>;
@@ -14,7 +14,6 @@ interface OneShot {
  * was over. If so, the gate decides: its message fills the empty one, or the request is skipped.
  */
 export function keepTurnOpen(belay: Belay, host: HostV1): OneShot {
-  const isOneShot = process.argv.slice(2).includes("run");
   const held = new Set<Session>();
   return {
     async textEnded(session) {

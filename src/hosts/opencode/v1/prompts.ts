@@ -59,7 +59,7 @@ export function promptHooks(belay: Belay, host: HostV1): Hooks {
       const midTurn = answer?.role === "assistant" && answer.finish === "tool-calls" && belay.gate.isActive(session);
       const skip = noticeOnly.delete(session) ? !midTurn : !(await oneShot.needsRequest(session, messages));
       if (skip) await host.skipRequest(session);
-      else belay.gate.working(session);
+      else await belay.gate.working(session);
     },
 
     async "experimental.session.compacting"({ sessionID }) {

@@ -20,8 +20,13 @@ export function toolHooks(belay: Belay, worktree: string): Hooks {
       };
       const session = belay.session(context.sessionID);
       const { callID } = context as typeof context & { callID: string };
-      const { output, diffs } = await runTool(tool, args, { session, callId: callID, signal: context.abort, permit });
-      return { output, metadata: diffs ? { diff: diffs.map(({ diff }) => diff).join("\n") } : {} };
+      const { output, diffs, child } = await runTool(tool, args, {
+        session,
+        callId: callID,
+        signal: context.abort,
+        permit,
+      });
+      return { output, metadata: { diff: diffs?.map(({ diff }) => diff).join("\n"), sessionId: child } };
     },
   });
 

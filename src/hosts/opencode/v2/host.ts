@@ -1,7 +1,16 @@
+import { EventEmitter, once } from "node:events";
 import type { Plugin } from "@opencode/plugin";
 import { markOwn } from "../../../core/gate/marking.ts";
-import type { Capabilities, Host, HostAgent, StoredSession, TranscriptMessage } from "../../../core/host.ts";
+import type {
+  Attachment,
+  Capabilities,
+  Host,
+  HostAgent,
+  StoredSession,
+  TranscriptMessage,
+} from "../../../core/host.ts";
 import type { ModelRef, Session } from "../../../core/session.ts";
+import { type Rule, stricterOf } from "../child-rules.ts";
 import { outputFolder } from "../output-folder.ts";
 
 export type Context = Plugin.Context;
@@ -21,6 +30,8 @@ export class HostV2 implements Host {
   };
   /** The sessions that are in a turn, each with the notices that wait for its end. */
   private readonly executing = new Map<Session, string[]>();
+  /** Emits a session's id once the end of its turn has been reported. */
+  private readonly ended = new EventEmitter();
 
   constructor(private readonly context: Context) {}
 
@@ -28,8 +39,29 @@ export class HostV2 implements Host {
     await this.context.session.synthetic({ sessionID: session.id, text, description: "Belay continues" });
   }
 
-  async prompt(child: Session, text: string): Promise<void> {
-    await this.context.session.prompt({ sessionID: child.id, text });
+  async prompt(child: Session, text: string, files: Attachment[]): Promise<void> {
+    const { session, agent } = this.context;
+    const parent = child.parent ?? child;
+    const [agents, info] = await Promise.all([agent.list(), session.get({ sessionID: parent.id })]);
+    const rulesOf = (owner: Session): Rule[] => agents.data.find(({ id }) => id === owner.agent)?.permissions ?? [];
+    const permissions = stricterOf([...rulesOf(parent), ...(info.permissions ?? [])], rulesOf(child));
+    await session.update({ sessionID: child.id, permissions });
+    await this.useModel(child);
+    await session.prompt({ sessionID: child.id, text, files: files.map(({ name, url }) => ({ name, uri: url })) });
+  }
+
+  canRetry(): boolean {
+    return true;
+  }
+
+  /** Only a message starts a turn here. */
+  async retry(session: Session): Promise<void> {
+    await this.useModel(session);
+    await this.send(session, markOwn("The last request failed. Carry on."));
+  }
+
+  async useModel({ id, model }: Session): Promise<void> {
+    if (model) await this.context.session.switchModel({ sessionID: id, model: hostModel(model) });
   }
 
   async createChild(parent: Session, child: { title: string; agent: string; model?: ModelRef }): Promise<string> {
@@ -38,7 +70,9 @@ export class HostV2 implements Host {
   }
 
   async abort(session: Session): Promise<void> {
-    await this.context.session.interrupt({ sessionID: session.id });
+    const { interrupted } = await this.context.session.interrupt({ sessionID: session.id });
+    // Events lag, and a late one must not pass for the end of the next turn.
+    if (interrupted && this.executing.has(session)) await once(this.ended, session.id);
   }
 
   async transcript(sessionID: string): Promise<TranscriptMessage[]> {
@@ -104,6 +138,7 @@ export class HostV2 implements Host {
   async executionEnded(session: Session): Promise<void> {
     const notices = this.executing.get(session);
     this.executing.delete(session);
+    this.ended.emit(session.id);
     if (notices?.length) await this.notify(session, notices.join("\n"));
   }
 }

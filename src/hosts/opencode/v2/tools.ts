@@ -5,24 +5,36 @@ import type { PermissionRequest } from "../../../core/tools/tool.ts";
 import { asksFor, slashed } from "../permissions.ts";
 import { toolCall } from "../tool-calls.ts";
 import type { Context } from "./host.ts";
+import { listSubagents } from "./subagents.ts";
 
 export async function hookTools(belay: Belay, context: Context): Promise<void> {
   const resource = (path: string): string => (contains(belay.root, path) ? slashed(belay.directory, path) : path);
   const dialect = { shellAction: "shell", resource };
+  const delegates = belay.tools.some(({ name }) => name === "task");
+  if (delegates) await listSubagents(context);
 
   await context.tool.transform((editor) => {
     for (const name of belay.disabledTools) editor.remove(name);
+    if (delegates) editor.remove("subagent");
     for (const tool of belay.tools) {
       editor.add({
         name: tool.name,
         description: tool.description,
         input: inputSchemaOf(tool),
-        options: { codemode: false },
+        options: { codemode: false, ...(tool.name === "task" && { permission: "subagent" }) },
         async execute(args, { sessionID, agent, messageID, id, signal }) {
           const source = { type: "tool", messageID, id } as const;
           const permit = async (request: PermissionRequest): Promise<void> => {
             for (const { action, resources, always, metadata } of await asksFor(request, belay, dialect)) {
-              await context.permission.assert({ sessionID, agent, action, resources, save: always, metadata, source });
+              await context.permission.assert({
+                sessionID,
+                agent,
+                action: action === "task" ? "subagent" : action,
+                resources,
+                save: always,
+                metadata,
+                source,
+              });
             }
           };
           const { output } = await runTool(tool, args, {

@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import type { Belay } from "../../../core/belay.ts";
+import type { ModelError } from "../../../core/events.ts";
 import { perSession } from "../../../core/session.ts";
 import { log } from "../../../core/system/log.ts";
 import { usageOf } from "../usage.ts";
@@ -10,6 +11,10 @@ const EVENT_LAG_LIMIT_MS = 2000;
 
 const EVENTS = [
   "session.step.started",
+  "session.text.delta",
+  "session.reasoning.delta",
+  "session.tool.input.delta",
+  "session.compaction.delta",
   "session.text.ended",
   "session.step.ended",
   "session.execution.succeeded",
@@ -19,6 +24,19 @@ const EVENTS = [
   "permission.replied",
   "form.cancelled",
 ] as const;
+
+const UNAVAILABLE = /^provider\.(?:auth|quota|transport|internal|timeout|no-route|.*-limit)$/;
+
+const causeOf = ({
+  type,
+  message,
+  status,
+}: {
+  type: string;
+  message: string;
+  status?: number;
+}): ModelError | undefined =>
+  type.startsWith("provider.") ? { message, status, unavailable: UNAVAILABLE.test(type) } : undefined;
 
 /** Follows each turn from its requests to its end. */
 export async function hookTurns(belay: Belay, host: HostV2, context: Context, unloaded: AbortSignal): Promise<void> {
@@ -30,11 +48,24 @@ export async function hookTurns(belay: Belay, host: HostV2, context: Context, un
     Object.assign(session, { agent, model: { provider: model.providerID, id: model.id, variant: model.variant } });
     step(session).last = false;
     host.executionStarted(session);
-    belay.gate.working(session);
+    await belay.gate.working(session);
+  });
+
+  await context.session.hook("retry", async (event) => {
+    const session = belay.sessions.get(event.sessionID);
+    const error = causeOf(event.error);
+    if (!session || !error) return;
+    session.silence.excuse();
+    const [decision] = await belay.dispatcher.emit("modelError", { session, error, final: !event.decision.retry });
+    if (!decision?.model) return;
+    session.model = decision.model;
+    await host.useModel(session);
+    event.decision = { retry: true, delay: 0 };
   });
 
   await context.session.hook("experimental.idle", async ({ sessionID, background }) => {
     const session = belay.sessions.get(sessionID);
+    session?.silence.excuse();
     // The host's own background child wakes its parent when it ends.
     if (!session || background.some((job) => job.kind === "subagent" && job.sessionID === sessionID)) return;
     // Events lag behind hooks, and the reply and its cost come by event.
@@ -49,6 +80,7 @@ export async function hookTurns(belay: Belay, host: HostV2, context: Context, un
       if (!session) continue;
       const report = (work: Promise<unknown>): void =>
         void work.catch((error) => log(`Cannot handle ${event.type}`, error));
+      if (event.type.endsWith(".delta")) session.silence.heard();
       switch (event.type) {
         case "session.step.started":
           step(session).texts = [];
@@ -61,9 +93,11 @@ export async function hookTurns(belay: Belay, host: HostV2, context: Context, un
           step(session).last = event.data.finish !== "tool-calls";
           if (step(session).last) lastStepEnded.emit(session.id);
           break;
-        case "session.execution.failed":
-          report(belay.gate.turnEnded(session, { kind: "failed", error: event.data.error.message }));
+        case "session.execution.failed": {
+          const { error } = event.data;
+          report(belay.gate.turnEnded(session, { kind: "failed", error: error.message, cause: causeOf(error) }));
           break;
+        }
         case "session.execution.interrupted":
           report(belay.gate.turnEnded(session, { kind: "aborted" }));
           break;

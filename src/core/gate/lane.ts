@@ -1,0 +1,48 @@
+import type { Outcome } from "../events.ts";
+import { Rounds } from "./rounds.ts";
+
+/**
+ * `deciding` lasts from the end of a turn until Belay continues or settles; `waiting` is a pause in it for children.
+ * While `switching`, Belay is moving the turn to another model, and the host's word that it ended means nothing.
+ */
+type Phase = "idle" | "busy" | "deciding" | "waiting" | "switching";
+
+export type Ending = { kind: "finished" | "refused"; reply: string };
+
+/** Where one session stands at the gate. */
+export class Lane {
+  phase: Phase = "idle";
+  rounds = new Rounds();
+  /** Set by an abort, an error, a refusal or a stop: nothing starts a turn until the user does. */
+  halted = false;
+  /** Why Belay itself ended the work. Until the next prompt, any request is cut off. */
+  interruption?: Outcome;
+  /** Belay has sent a child its prompt, and the host has yet to take it up. */
+  starting = false;
+  /** A refused permission or question stands until the model has `seen` it and then used another tool. */
+  refusal?: "fresh" | "seen";
+  holds = 0;
+  /** How much mail there was when the lane last waited for more, and whether that wait is over. */
+  gathering = { mail: 0, over: true };
+  ending: Ending = { kind: "finished", reply: "" };
+  /** Aborts when the phase ends. */
+  decision = new AbortController();
+  onDecided: (() => void)[] = [];
+  onSettled: ((outcome: Outcome) => void)[] = [];
+
+  enter(phase: Phase): void {
+    this.decision.abort();
+    this.decision = new AbortController();
+    this.phase = phase;
+    if (phase === "idle" || phase === "busy") for (const resolve of this.onDecided.splice(0)) resolve();
+  }
+
+  /** Forgets why the session was resting, as it has been asked for more. */
+  renew(): void {
+    this.halted = false;
+    this.interruption = undefined;
+    this.refusal = undefined;
+    this.rounds = new Rounds();
+    this.ending = { kind: "finished", reply: "" };
+  }
+}

@@ -1,0 +1,69 @@
+const STRICTNESS = ["allow", "ask", "deny"] as const;
+
+/** A permission rule. In a list of them, the last that matches decides. */
+export interface Rule {
+  action: string;
+  resource: string;
+  effect: (typeof STRICTNESS)[number];
+}
+
+const UNMATCHED: Rule = { action: "*", resource: "*", effect: "ask" };
+
+/** Rules that give, for any request, the stricter of the answers of two lists. */
+export function stricterOf(parent: Rule[], child: Rule[]): Rule[] {
+  const outer = live([UNMATCHED, ...parent]);
+  const inner = live([UNMATCHED, ...child]);
+  return live(outer.flatMap((rule, index) => tighten(rule, inner, outer.slice(index + 1))));
+}
+
+/** One rule of the parent's, followed by what the child's rules say within it. */
+function tighten(rule: Rule, inner: Rule[], later: Rule[]): Rule[] {
+  if (rule.effect === "deny") return [rule];
+  const relevant = inner
+    .slice(inner.findLastIndex((other) => covers(other, rule)))
+    .filter((other) => covers(other, rule) || (overlaps(other, rule) && !later.some((next) => covers(next, other))));
+  const parts: Rule[] = [];
+  for (const other of relevant) {
+    const action = narrower(rule.action, other.action);
+    const resource = narrower(rule.resource, other.resource);
+    const effect = strictest([rule, other]);
+    if (action && resource) parts.push({ action, resource, effect });
+    // No pattern describes what the two share, so the whole rule takes the stricter answer.
+    else if (effect !== rule.effect) return [{ ...rule, effect: strictest([rule, ...relevant]) }];
+  }
+  return parts;
+}
+
+const live = (rules: Rule[]): Rule[] =>
+  rules.filter((rule, index) => !rules.slice(index + 1).some((later) => covers(later, rule)));
+
+const strictest = (rules: Rule[]): Rule["effect"] =>
+  STRICTNESS.findLast((effect) => rules.some((rule) => rule.effect === effect)) ?? "deny";
+
+const covers = (wide: Rule, narrow: Rule): boolean =>
+  includes(wide.action, narrow.action) && includes(wide.resource, narrow.resource);
+
+const overlaps = (a: Rule, b: Rule): boolean => mayShare(a.action, b.action) && mayShare(a.resource, b.resource);
+
+const narrower = (a: string, b: string): string | undefined => (includes(a, b) ? b : includes(b, a) ? a : undefined);
+
+/** As in OpenCode, `*` is any text, `?` one character, and `git *` also matches a bare `git`. */
+function includes(wide: string, narrow: string): boolean {
+  if (wide === "*" || wide === narrow) return true;
+  if (!/[*?]/.test(wide)) return false;
+  const source = wide
+    .replace(/[.+^${}()|[\]\\]/g, "\\$&")
+    .replaceAll("*", ".*")
+    .replaceAll("?", "[^*]")
+    .replace(/ \.\*$/, "( .*)?");
+  return new RegExp(`^${source}$`, "s").test(narrow);
+}
+
+/** False only if no text can match both patterns. */
+function mayShare(a: string, b: string): boolean {
+  if (narrower(a, b)) return true;
+  const [first, second] = [a, b].map((pattern) => pattern.split(/ \*$|[*?]/)) as [string[], string[]];
+  if (first.length === 1 || second.length === 1) return false;
+  const [startA = "", startB = "", endA = "", endB = ""] = [first[0], second[0], first.at(-1), second.at(-1)];
+  return (startA.startsWith(startB) || startB.startsWith(startA)) && (endA.endsWith(endB) || endB.endsWith(endA));
+}
