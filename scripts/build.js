@@ -8,6 +8,7 @@ rmSync("dist", { recursive: true, force: true });
 // Each entry is built apart, so that a host loads one file at start-up and the rest when it is needed.
 const entries = {
   cli: "src/cli/main.ts",
+  hooks: "src/hosts/hooks/server.ts",
   opencode: "src/hosts/opencode/plugin.ts",
 };
 await Promise.all(

@@ -1,7 +1,7 @@
 import { isAlive } from "../core/system/owner.ts";
 import { describeGoal, type Goal, Goals, isUnfinished, RESUME_PROMPT, reportOn } from "../features/goal/index.ts";
 import { openProject } from "./open-project.ts";
-import type { RunOptions } from "./run/drive.ts";
+import { hostOf, type RunOptions } from "./run/drive.ts";
 import run from "./run/run.ts";
 import { printable } from "./terminal.ts";
 
@@ -25,7 +25,8 @@ export default async function goal(
   if (action === "pause" || action === "cancel") {
     shown = goals.end(sessionId, action === "pause" ? "paused" : "cancelled", "The user asked for it.");
   } else if (action === "resume") {
-    if (!isAlive(owner)) return run([], { ...options, sessionId, directory });
+    const movesHost = options.host !== undefined && options.host !== hostOf(project, sessionId);
+    if (!isAlive(owner) || movesHost) return run([], { ...options, sessionId, directory });
     // The host that has the session open takes it up.
     shown = goals.resume(sessionId, options.check, owner);
     project.inbox.post(sessionId, { source: "goal", text: RESUME_PROMPT, wake: "requested" });

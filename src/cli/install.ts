@@ -1,11 +1,11 @@
-import { UsageError } from "../hosts/driver.ts";
 import { driverNamed } from "../hosts/index.ts";
-import { confirm } from "./terminal.ts";
+import { agreed, confirm } from "./terminal.ts";
 
-export default async function install({ host, yes }: { host: string; yes?: boolean }): Promise<number> {
+export default async function install(options: { host: string; yes?: boolean; trustHooks?: boolean }): Promise<number> {
+  const { host, yes } = options;
   const driver = driverNamed(host);
-  if (!yes && !process.stdin.isTTY) throw new UsageError("There is no terminal to ask on. Pass --yes.");
-  if (!yes && !(await confirm(`Add Belay to ${driver.name}?`))) return 1;
-  console.log(await driver.install());
+  if (!yes && !(await agreed(`Add Belay to ${driver.name}?`))) return 1;
+  const question = `Trust Belay's hooks in ${driver.name}? They run outside its sandbox.`;
+  console.log(await driver.install({ trustHooks: async () => options.trustHooks ?? (!yes && confirm(question)) }));
   return 0;
 }

@@ -38,7 +38,7 @@ const inProject = (name: string): Command =>
 /** A command that drives a host. */
 const driving = (name: string): Command =>
   inProject(name)
-    .option("--host <name>", "the coding agent to drive", "opencode")
+    .option("--host <name>", "opencode, codex or claude; by default the session's own, or opencode")
     .option("-a, --agent <name>", "the agent that does the work")
     .option("-m, --model <provider/id>", "the model that it uses")
     .option("--check <command>", "a command that must pass; may be repeated", collect)
@@ -81,7 +81,15 @@ program
   .description("add this copy of Belay to a host")
   .option("--host <name>", "the coding agent to add it to", "opencode")
   .option("-y, --yes", "do not ask")
+  .option("--trust-hooks", "let Codex run Belay's hooks; other hosts need no such step")
   .action(lazily(() => import("./install.ts")));
+
+program
+  .command("uninstall")
+  .description("remove Belay from a host")
+  .option("--host <name>", "the coding agent to remove it from", "opencode")
+  .option("-y, --yes", "do not ask")
+  .action(lazily(() => import("./uninstall.ts")));
 
 program
   .command("schema")

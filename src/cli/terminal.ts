@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import { stripVTControlCharacters } from "node:util";
+import { UsageError } from "../hosts/driver.ts";
 
 /** Text from a model or a repository, with nothing in it that a terminal would act on. */
 export const printable = (text: string): string => stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "");
@@ -8,4 +9,10 @@ export async function confirm(question: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const answer = await terminal.question(`${question} [y/N] `).finally(() => terminal.close());
   return /^y(es)?$/i.test(answer.trim());
+}
+
+/** Asks before a command goes ahead, which it cannot do without a terminal. */
+export function agreed(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) throw new UsageError("There is no terminal to ask on. Pass --yes.");
+  return confirm(question);
 }

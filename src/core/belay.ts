@@ -138,7 +138,13 @@ export class Belay extends Project {
 
   /** Gives the result as the model should see it. */
   async onAfterTool(session: Session, call: ToolCall, output: string): Promise<string> {
-    if (call.name === GATEWAY) return output;
+    const result = await this.reviewResult(session, call, output);
+    return result.context ? `${result.output}\n\n${result.context}` : result.output;
+  }
+
+  /** The same in two parts, for a host that lets a hook add to a result but not change it. */
+  async reviewResult(session: Session, call: ToolCall, output: string): Promise<{ output: string; context?: string }> {
+    if (call.name === GATEWAY) return { output };
     noteToolUse(session);
     const event = { session, call, output };
     const context: string[] = [];
@@ -148,7 +154,7 @@ export class Belay extends Project {
     }
     await this.gate.stepping(session);
     session.silence.toolEnded();
-    return context.length ? `${event.output}\n\n${joined(context)}` : event.output;
+    return { output: event.output, context: joined(context) };
   }
 
   /** Gives the context that must follow the summary. */

@@ -13,6 +13,8 @@ export interface ToolCall {
   paths: string[];
   /** The command line of a shell call. */
   command?: string;
+  /** How a shell call ended, if it ran in the project's directory and the host says. */
+  exitCode?: number;
 }
 
 export interface Usage {

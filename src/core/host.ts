@@ -8,6 +8,10 @@ export interface Capabilities {
   goalCommand: boolean;
   /** The argument that names the file in the host's own file tools. */
   fileArgument: string;
+  /** Belay can start a turn in a session that is at rest. Otherwise mail waits for the next prompt. */
+  wake: boolean;
+  /** Belay can write files and run the model's commands within the host's rules. Otherwise only the host's tools do. */
+  act: boolean;
   /** A folder outside the project whose files the model may read without a prompt. */
   outputFolder?: string;
 }
@@ -64,6 +68,8 @@ export interface Host {
   compact?(session: Session): Promise<void>;
   /** Every agent that the host knows: its own, the user's and Belay's. */
   agents(): Promise<HostAgent[]>;
+  /** The program and arguments that put a command of the model's into the host's sandbox, if it has one. */
+  sandbox?(): string[];
   /** Shows the user, not the model, a short message. */
   notify(session: Session, text: string): Promise<void>;
 }

@@ -21,6 +21,7 @@ export class Project {
   readonly config: Config;
   readonly tree: Tree;
   private readonly runs = this.store.records<Owner>("run");
+  private readonly hosts = this.store.records<string>("session-host");
 
   constructor(
     directory: string,
@@ -31,6 +32,15 @@ export class Project {
     this.tree = new Tree(this.root);
     this.trust = new Trust(this.store, this.root);
     this.config = new Config(configSources(this.directory, this.root), features, this.trust);
+  }
+
+  /** Records which host a session lives in, so that the command line resumes it there. */
+  noteHost(sessionId: string, host: string): void {
+    this.hosts.put(sessionId, this.root, host);
+  }
+
+  hostOf(sessionId: string): string | undefined {
+    return this.hosts.get(sessionId);
   }
 
   /** Records that this process drives a session with no user at hand. */

@@ -1,3 +1,4 @@
+import type { Usage } from "../core/events.ts";
 import type { ModelRef } from "../core/session.ts";
 
 /** A mistake in how a command was called, as opposed to a failure of the work. */
@@ -15,28 +16,53 @@ export interface LaunchOptions {
   /** A running server to use instead of starting one. */
   attach?: string;
   port?: number;
+  /** The host's environment, if it is not this process's. */
+  env?: NodeJS.ProcessEnv;
+  /** With either, a host that has a mode for writing in the project starts in it. */
+  allow?: "edits" | "all";
   /** Answers a permission prompt of the session or one of its descendants. */
   approve(prompt: PermissionPrompt): boolean;
   /** The host's own turn is over. Belay may still continue it. */
   onTurnEnd(error?: string): void;
-  /** The host is gone. */
+  /** The host is gone, or will do no more. */
   onLost(reason: string): void;
+}
+
+/** Who does the work. */
+export interface Worker {
+  agent?: string;
+  model?: ModelRef;
+}
+
+export interface Spending {
+  usage: Usage;
+  replies: number;
+}
+
+export interface InstallOptions {
+  /** Asked only by a host that runs no hook before the user trusts it. */
+  trustHooks(): Promise<boolean>;
 }
 
 /** A headless host with one session open in it. */
 export interface Connection {
   /** Creates the session, or opens the one with this id, and gives its id. */
-  open(session: { id?: string; title: string }): Promise<string>;
+  open(session: { id?: string; title: string } & Worker): Promise<string>;
   /** Sends a message, or runs the slash command that it names. */
-  prompt(prompt: { text: string; agent?: string; model?: ModelRef }): Promise<void>;
+  prompt(prompt: { text: string } & Worker): Promise<void>;
   abort(): Promise<void>;
   close(): Promise<void>;
+  /** After `close`, the totals of a host that tells Belay's hooks less than it tells its caller. */
+  spent?(): Spending | undefined;
 }
 
 /** A host as the command line sees it, from outside. */
 export interface HostDriver {
   name: string;
+  /** A model may be named without its provider. */
+  bareModels?: boolean;
   /** Adds this copy of Belay to the host, and says what changed. */
-  install(): Promise<string>;
+  install(options: InstallOptions): Promise<string>;
+  uninstall?(): Promise<string>;
   launch(options: LaunchOptions): Promise<Connection>;
 }

@@ -1,8 +1,10 @@
 import { suggest } from "../core/text.ts";
+import { claude } from "./claude/driver.ts";
+import { codex } from "./codex/driver.ts";
 import { type HostDriver, UsageError } from "./driver.ts";
 import { openCode } from "./opencode/driver.ts";
 
-const drivers: HostDriver[] = [openCode];
+const drivers: HostDriver[] = [openCode, codex, claude];
 
 export function driverNamed(name: string): HostDriver {
   const driver = drivers.find((candidate) => candidate.name === name);

@@ -1,19 +1,19 @@
 import { withinLimit } from "../../core/dispatcher.ts";
 import type { Outcome } from "../../core/events.ts";
 import type { Project } from "../../core/project.ts";
-import { parseModel } from "../../core/session.ts";
+import { type ModelRef, parseModel } from "../../core/session.ts";
 import type { JournalEntry } from "../../core/store/journal.ts";
 import { log } from "../../core/system/log.ts";
 import { clip, messageOf } from "../../core/text.ts";
-import { Goals, goalSettings, isUnfinished, RESUME_PROMPT } from "../../features/goal/index.ts";
-import { type Connection, type HostDriver, UsageError } from "../../hosts/driver.ts";
+import { Goals, goalSettings, handoverPrompt, isUnfinished, RESUME_PROMPT } from "../../features/goal/index.ts";
+import { type Connection, type HostDriver, type Spending, UsageError } from "../../hosts/driver.ts";
 import type { Progress } from "./progress.ts";
 
 const ABORT_LIMIT_MS = 2000;
 
 export interface RunOptions {
   directory: string;
-  host: string;
+  host?: string;
   agent?: string;
   model?: string;
   check?: string[];
@@ -35,9 +35,27 @@ export interface RunRecord {
   entries: JournalEntry[];
   /** The permission prompts that were turned down. */
   refused: string[];
+  spent?: Spending;
 }
 
 export const failure = (reason: string): Outcome => ({ status: "failed", reason, reply: "" });
+
+export const hostOf = (project: Project, sessionId?: string): string =>
+  (sessionId && project.hostOf(sessionId)) || "opencode";
+
+export function modelNamed(driver: HostDriver, name?: string): ModelRef | undefined {
+  if (!name) return undefined;
+  const model = parseModel(name) ?? (driver.bareModels ? { provider: "", id: name } : undefined);
+  if (!model) throw new UsageError(`--model takes provider/id, not "${name}".`);
+  return model;
+}
+
+/** How the run ends, if this entry of the journal ends it. */
+function outcomeIn({ type, data }: JournalEntry, message: string): Outcome | undefined {
+  if (type === "settled") return data;
+  if (type !== "command" || !message.startsWith("/")) return undefined;
+  return { status: data.failed ? "failed" : "done", reason: data.notice, reply: data.notice };
+}
 
 /** Starts a host, sends the message and follows Belay's journal until the session rests or `signal` aborts. */
 export async function drive(
@@ -57,7 +75,14 @@ export async function drive(
   signal.addEventListener("abort", () => finish({ status: "aborted", reason: signal.reason, reply: "" }));
 
   async function start(): Promise<Outcome> {
-    let firstSeq = Number.POSITIVE_INFINITY;
+    const left =
+      options.sessionId && hostOf(project, options.sessionId) !== driver.name && goals.get(options.sessionId);
+    const handed = left && isUnfinished(left) ? left : undefined;
+    const resumed = handed ? undefined : options.sessionId;
+    const history = resumed ? project.journal.read(resumed) : [];
+    const sinceStart = (): JournalEntry[] => project.journal.read(record.sessionId ?? "", history.at(-1)?.seq);
+    const endsRun = (entry: JournalEntry): Outcome | undefined =>
+      entry.session === record.sessionId ? outcomeIn(entry, message) : undefined;
     connection = await driver.launch({
       ...options,
       directory: project.directory,
@@ -68,39 +93,44 @@ export async function drive(
         return false;
       },
       onTurnEnd(error) {
-        if (project.journal.read(record.sessionId ?? "", firstSeq).length) return;
+        if (sinceStart().length) return;
         finish(
           failure(error ?? "Belay is not running in this host, or has another state folder. See `belay install`."),
         );
       },
-      onLost: (reason) => finish(failure(reason)),
+      onLost(reason) {
+        // Belay's verdict may be stored and not yet seen here.
+        if (!sinceStart().some(endsRun)) finish(failure(reason));
+      },
     });
-    const id = await connection.open({ id: options.sessionId, title: clip(message, 60) });
+    const earlier = history.findLast((entry) => entry.type === "prompt" && entry.session === resumed);
+    const worker = {
+      agent: options.agent ?? (earlier?.type === "prompt" ? earlier.data.agent : undefined),
+      model: modelNamed(driver, options.model),
+    };
+    const id = await connection.open({ id: resumed, title: clip(handed?.objective ?? message, 60), ...worker });
     project.claimRun(id);
+    project.noteHost(id, driver.name);
     record.sessionId = id;
     progress.say(`session ${id}`);
 
-    const history = project.journal.read(id);
-    firstSeq = history.at(-1)?.seq ?? 0;
-    const earlier = history.findLast((entry) => entry.type === "prompt" && entry.session === id);
-    const earlierAgent = earlier?.type === "prompt" ? earlier.data.agent : undefined;
     unfollow = project.journal.follow(id, (entry) => {
       record.entries.push(entry);
       progress.show(entry, id);
-      if (entry.type === "settled" && entry.session === id) finish(entry.data);
-      if (entry.type === "command" && entry.session === id && message.startsWith("/")) {
-        finish({ status: entry.data.failed ? "failed" : "done", reason: entry.data.notice, reply: entry.data.notice });
-      }
+      const outcome = endsRun(entry);
+      if (outcome) finish(outcome);
     });
 
     const hasChecks = options.check?.length || project.config.read(goalSettings).checks.length;
+    if (handed) goals.handOver(handed.sessionId, id);
     if (isUnfinished(goals.get(id))) goals.resume(id, options.check);
     else if (hasChecks) goals.start(id, message, options.check);
-    await connection.prompt({
-      text: message || RESUME_PROMPT,
-      agent: options.agent ?? earlierAgent ?? process.env.OPENCODE_DEFAULT_AGENT,
-      model: options.model ? parseModel(options.model) : undefined,
-    });
+    const text = handed
+      ? `${handoverPrompt(handed)}
+
+${message}`.trim()
+      : message || RESUME_PROMPT;
+    await connection.prompt({ text, ...worker });
     return finished;
   }
 
@@ -110,7 +140,10 @@ export async function drive(
     if (signal.aborted && connection && record.sessionId) {
       await withinLimit(connection.abort(), ABORT_LIMIT_MS).catch((error) => log("Cannot abort the session", error));
     }
-    return { ...record, outcome };
+    await connection?.close();
+    const spent = connection?.spent?.();
+    connection = undefined;
+    return { ...record, outcome, spent };
   } catch (error) {
     if (error instanceof UsageError) throw error;
     return { ...record, outcome: failure(messageOf(error)) };

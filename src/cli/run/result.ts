@@ -18,7 +18,7 @@ export interface RunResult extends GoalReport {
 
 /** The verdict on a run. It rests on Belay's own state, never on what the host or the model said. */
 export function resultOf(
-  { sessionId, outcome, entries, refused }: RunRecord,
+  { sessionId, outcome, entries, refused, spent }: RunRecord,
   goal: Goal | undefined,
   durationMs: number,
 ): RunResult {
@@ -26,7 +26,7 @@ export function resultOf(
   const done = goal ? goal.status === "complete" : outcome.status === "done";
   const success = done && (report.verified || !refused.length);
   const steps = entries.flatMap((entry) => (entry.type === "usage" ? entry.data : []));
-  const sum = (key: keyof Usage): number => steps.reduce((total, step) => total + step[key], 0);
+  const sum = (key: keyof Usage): number => spent?.usage[key] ?? steps.reduce((total, step) => total + step[key], 0);
   const tokens = {
     input: sum("input"),
     output: sum("output"),
@@ -47,7 +47,7 @@ export function resultOf(
     sessionId: sessionId ?? null,
     summary: outcome.reply,
     durationMs,
-    messageCount: steps.length,
+    messageCount: spent?.replies ?? steps.length,
     tokens: { ...tokens, total: Object.values(tokens).reduce((total, amount) => total + amount) },
     cost: sum("cost"),
     refused,

@@ -1,14 +1,13 @@
 import { text } from "node:stream/consumers";
 import { coreSettings } from "../../core/config/schema.ts";
 import type { Project } from "../../core/project.ts";
-import { parseModel } from "../../core/session.ts";
 import { runShell } from "../../core/system/processes.ts";
 import { describeGoal, Goals, isUnfinished } from "../../features/goal/index.ts";
 import { UsageError } from "../../hosts/driver.ts";
 import { driverNamed } from "../../hosts/index.ts";
 import { openProject } from "../open-project.ts";
 import { printable } from "../terminal.ts";
-import { drive, failure, type RunOptions, type RunRecord } from "./drive.ts";
+import { drive, failure, hostOf, modelNamed, type RunOptions, type RunRecord } from "./drive.ts";
 import { Progress } from "./progress.ts";
 import { type RunResult, resultOf } from "./result.ts";
 
@@ -18,14 +17,15 @@ const ON_COMPLETE_LIMIT_MS = 600_000;
 
 export default async function run(words: string[], options: RunOptions): Promise<never> {
   const startedAt = Date.now();
-  const driver = driverNamed(options.host);
   const project = openProject(options.directory);
+  const driver = driverNamed(options.host ?? hostOf(project, options.sessionId));
   const goals = new Goals(project);
   const resumes = options.sessionId !== undefined && isUnfinished(goals.get(options.sessionId));
   const fromStdin = words.join() === "-" || (!words.length && !resumes && !process.stdin.isTTY);
   const message = (fromStdin ? await text(process.stdin) : words.join(" ")).trim();
   if (!message && !resumes) throw new UsageError("Give a message, as an argument or on stdin.");
   validate(project, options);
+  modelNamed(driver, options.model);
 
   const stop = new AbortController();
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => stop.abort(INTERRUPTED));
@@ -52,13 +52,12 @@ export default async function run(words: string[], options: RunOptions): Promise
   process.exit(exitCode);
 }
 
-function validate(project: Project, { check, model, attach }: RunOptions): void {
+function validate(project: Project, { check, attach }: RunOptions): void {
   const { disabled_hooks, disabled_features } = project.config.read(coreSettings);
   if (check?.some((command) => !command.trim())) throw new UsageError("--check needs a command.");
   if (check && [...disabled_hooks, ...disabled_features].includes("goal")) {
     throw new UsageError('--check cannot work while the config disables "goal".');
   }
-  if (model && !parseModel(model)) throw new UsageError(`--model takes provider/id, not "${model}".`);
   if (attach && !/^https?:\/\/./.test(attach)) throw new UsageError(`--attach takes an http URL, not "${attach}".`);
 }
 

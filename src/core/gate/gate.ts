@@ -161,7 +161,7 @@ export class Gate {
   /** Looks again at a session that is not working: its mail or its children may have changed. */
   review(session: Session): void {
     const lane = this.lane(session);
-    if (lane.phase !== "waiting" && lane.phase !== "idle") return;
+    if (lane.phase !== "waiting" && !(lane.phase === "idle" && this.host.can.wake)) return;
     const mail = this.courier.waking(session);
     if (mail.some(({ wake }) => wake === "requested")) {
       lane.renew();

@@ -49,13 +49,14 @@ export function unsupervisedEnv(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith(MARK)));
 }
 
-/** Runs a shell command line to its end. Rejects if `signal` aborts. */
+/** Runs a shell command line to its end, through the `sandbox` program if there is one. Rejects if `signal` aborts. */
 export async function runShell(
   command: string,
-  options: SpawnOptions & { timeoutMs: number; signal?: AbortSignal; input?: string },
+  options: SpawnOptions & { timeoutMs: number; signal?: AbortSignal; input?: string; sandbox?: string[] },
 ): Promise<CommandResult> {
   options.signal?.throwIfAborted();
-  const { child, stop } = supervise("/bin/sh", ["-c", command], options);
+  const [program = "", ...args] = [...(options.sandbox ?? []), "/bin/sh", "-c", command];
+  const { child, stop } = supervise(program, args, options);
   child.stdin.end(options.input);
   const chunks: Buffer[] = [];
   let kept = 0;

@@ -41,7 +41,7 @@ export function gatewayTool(
 }
 
 /** Text that is not JSON goes on to validation, which answers with the schema. */
-function parseOrKeep(text: string): unknown {
+export function parseOrKeep(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

@@ -24,10 +24,11 @@ export async function runCheck(
   command: string,
   cwd: string,
   signal?: AbortSignal,
+  sandbox?: string[],
 ): Promise<Evidence> {
   const timeoutMs = project.config.read(goalSettings).goal.check_timeout_seconds * 1000;
   const startedAt = Date.now();
-  const { exitCode, timedOut, output } = await runShell(command, { cwd, timeoutMs, signal });
+  const { exitCode, timedOut, output } = await runShell(command, { cwd, timeoutMs, signal, sandbox });
   const durationMs = Date.now() - startedAt;
   return { command, passed: exitCode === 0, exitCode, timedOut, output: usefulEnd(output), startedAt, durationMs };
 }
@@ -38,7 +39,7 @@ export function describeResult({ passed, timedOut, exitCode, durationMs }: Evide
 }
 
 /** The end of a check's output, after the first lines from further up that look like failures. */
-function usefulEnd(output: string): string {
+export function usefulEnd(output: string): string {
   const lines = stripVTControlCharacters(output)
     .trim()
     .split(/\r*\n/)

@@ -1,12 +1,15 @@
 import type { Belay } from "../../core/belay.ts";
 import type { Command } from "../../core/feature.ts";
-import { Goals, isUnfinished } from "./goals.ts";
+import { type Goal, Goals, isUnfinished } from "./goals.ts";
 import { describeGoal } from "./report.ts";
 
 const CHECK_FLAG = /(?:^|\s)--check[= ]\s*(?:"((?:[^"\\]|\\.)+)"|'([^']+)'|`([^`]+)`|([^\s"'`]+))/g;
 const USAGE = 'Give an objective, with --check "command" for each check, or one of status, pause, resume and cancel.';
 
 export const RESUME_PROMPT = "Resume work on the goal.";
+
+export const handoverPrompt = ({ objective }: Goal): string =>
+  `${RESUME_PROMPT} It was begun in another session, so look at what is done already.\n\n${objective}`;
 
 export function goalCommands(belay: Belay): Command[] {
   const goals = new Goals(belay);
@@ -30,6 +33,11 @@ export function goalCommands(belay: Belay): Command[] {
         ...checks,
       ]);
       return { prompt: objective };
+    }
+    const elsewhere = goals.list().findLast(({ status }) => status === "paused");
+    if (action === "resume" && !isUnfinished(goal) && elsewhere) {
+      goals.handOver(elsewhere.sessionId, id);
+      return { prompt: handoverPrompt(goals.resume(id, checks)) };
     }
     if (!isUnfinished(goal)) return { notice: "This session has no unfinished goal.", failed: true };
     if (action !== "resume") {

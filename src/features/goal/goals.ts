@@ -14,6 +14,8 @@ export interface Criterion {
   /** Unknown for a check that was added after the work began. */
   passedBefore?: boolean;
   seenFailing?: boolean;
+  /** The model's command has not passed this host's permission rules, so Belay does not run it. */
+  unapproved?: boolean;
   /** The latest result, and the fingerprint of the tree that it holds for. */
   evidence?: Evidence & { tree: string };
 }
@@ -90,6 +92,21 @@ export class Goals {
     });
   }
 
+  /** Moves a paused goal to another session, in whatever host. */
+  handOver(from: string, to: string): void {
+    const { store, root } = this.project;
+    store.transaction(() => {
+      const goal = this.get(from);
+      if (goal?.status !== "paused") throw new Error(`The goal of session ${from} is not paused. Pause it first.`);
+      const starts = store.records("goal-start");
+      const start = starts.get(from);
+      const criteria = goal.criteria.map((criterion) => ({ ...criterion, unapproved: criterion.author === "model" }));
+      for (const id of [from, to]) for (const records of [this.records, starts]) records.delete(id);
+      this.records.put(to, root, { ...goal, sessionId: to, criteria });
+      if (start) starts.put(to, root, start);
+    });
+  }
+
   end(sessionId: string, status: Exclude<Goal["status"], "active">, reason: string): Goal {
     return this.update(sessionId, (goal) => Object.assign(goal, { status, reason }));
   }
@@ -121,7 +138,7 @@ export class Goals {
     ];
     for (const { command, cwd } of checks) {
       const known = goal.criteria.find((criterion) => criterion.command === command && criterion.cwd === cwd);
-      if (known) known.author = "user";
+      if (known) Object.assign(known, { author: "user", unapproved: false });
       else goal.criteria.push({ author: "user", description: command, command, cwd });
     }
   }

@@ -5,7 +5,7 @@ import { goalSettings } from "./settings.ts";
 import { goalTools } from "./tools.ts";
 
 export { describeResult, type Evidence, runCheck } from "./check.ts";
-export { RESUME_PROMPT } from "./commands.ts";
+export { handoverPrompt, RESUME_PROMPT } from "./commands.ts";
 export { type Goal, Goals, isUnfinished } from "./goals.ts";
 export { describeGoal, type GoalReport, reportOn } from "./report.ts";
 export { goalSettings };

@@ -11,7 +11,7 @@ import { type Goal, Goals } from "./goals.ts";
 import noWorkPrompt from "./no-work.md";
 import { describeCriteria, describeGoal, isProven } from "./report.ts";
 import unattendedPrompt from "./unattended.md";
-import { changesSinceStart, verify } from "./verify.ts";
+import { askToRun, changesSinceStart, verify, witness } from "./verify.ts";
 
 const brief = (goal: Goal, objectiveLength: number): string =>
   fill(briefPrompt, { objective: clip(goal.objective, objectiveLength), criteria: describeCriteria(goal) });
@@ -34,6 +34,8 @@ export function goalLoop(belay: Belay): Hook {
         finished: results.filter(({ passed }) => passed).map(({ command }) => `check ${command}`),
       };
     }
+    const resume = askToRun(belay, goal);
+    if (resume) return { open: "the agent's own checks have not been run on this tree", resume };
     const worked = session.lastToolAt >= goal.activeSince || goal.changedFiles.length > 0;
     const turnedGreen = goal.criteria.some(({ seenFailing }) => seenFailing);
     // Checks that passed all along may be right, so they get the benefit of the doubt after one round.
@@ -72,10 +74,11 @@ export function goalLoop(belay: Belay): Hook {
       if (missing) belay.warn(`This goal cannot be verified: ${missing}.`, session);
       return { context: brief(await verify(belay, session, baseline.signal, ({ evidence }) => !evidence), 300) };
     },
-    afterTool({ call }) {
+    async afterTool({ session, call, output }) {
       if (call.kind === "read" || call.kind === "search") return;
       // A file that the agent writes is its work, even if a check, such as a formatter, wrote it too.
       for (const path of call.paths) belay.tree.byproducts.delete(relative(belay.root, path));
+      await witness(belay, session, call, output);
     },
     async idle({ session, asked, signal }) {
       if (!goals.running(session.id)) return;

@@ -5,7 +5,7 @@ import { defineTool, type Tool, type ToolContext } from "../../core/tools/tool.t
 import { type Criterion, type Goal, Goals } from "./goals.ts";
 import { describeGoal } from "./report.ts";
 import updateDescription from "./update-goal.md";
-import { verify } from "./verify.ts";
+import { askToRun, verify } from "./verify.ts";
 
 const MAX_CRITERIA = 50;
 const summary = "a goal that Belay verifies with commands";
@@ -22,13 +22,16 @@ export function goalTools(belay: Belay): Tool[] {
 
   async function permitAll(proposals: Proposal[], { session, permit }: ToolContext): Promise<void> {
     if (session.parent) throw new Error("Only the main agent has a goal. Report to the agent that started you.");
-    for (const { command } of proposals) if (command) await permit({ kind: "shell", command });
+    for (const { command } of proposals) if (command && belay.host.can.act) await permit({ kind: "shell", command });
   }
 
   function revise({ criteria }: Goal, { number, description, command }: Proposal): void {
     const criterion: Criterion = { author: "model", description, command: command || undefined, cwd: belay.directory };
+    criterion.unapproved = !belay.host.can.act;
     if (!number || number > criteria.length) {
-      if (!command || !criteria.some((known) => known.command === command)) criteria.push(criterion);
+      const known = command && criteria.find((other) => other.command === command);
+      if (known) known.unapproved &&= criterion.unapproved;
+      else criteria.push(criterion);
     } else if (criteria[number - 1]?.author === "user") {
       throw new Error(`Criterion ${number} is the user's and cannot be changed. Leave out "number" to add one.`);
     } else criteria[number - 1] = criterion;
@@ -40,7 +43,8 @@ export function goalTools(belay: Belay): Tool[] {
       for (const proposal of proposals) revise(goal, proposal);
       goal.blocked = blocked || undefined;
     });
-    return describeGoal(await verify(belay, session, signal, ({ evidence }) => !evidence));
+    const goal = await verify(belay, session, signal, ({ evidence }) => !evidence);
+    return [describeGoal(goal), askToRun(belay, goal)].filter(Boolean).join("\n\n");
   }
 
   return [

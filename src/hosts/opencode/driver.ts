@@ -64,7 +64,8 @@ async function connect(server: Server, options: LaunchOptions): Promise<Connecti
       sessionId = id ?? (await remote.create(title));
       return sessionId;
     },
-    async prompt(prompt) {
+    async prompt(given) {
+      const prompt = { ...given, agent: given.agent ?? process.env.OPENCODE_DEFAULT_AGENT };
       const names = prompt.agent ? await remote.agentNames() : [];
       const agent = names.find((name) => name.toLowerCase() === prompt.agent?.toLowerCase());
       if (prompt.agent && !agent)

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { isObject } from "../../core/config/jsonc.ts";
 import type { ToolCall, ToolKind } from "../../core/events.ts";
+import { patchedFiles } from "../patch.ts";
 
 const KINDS: Record<string, ToolKind> = {
   read: "read",
@@ -18,13 +19,11 @@ const KINDS: Record<string, ToolKind> = {
   question: "question",
 };
 
-const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+?)\s*$/gm;
-
 /** A call to a tool of either OpenCode, in Belay's terms. */
 export function toolCall(directory: string, id: string, name: string, input: unknown): ToolCall {
   const args = isObject(input) ? input : {};
   const kind = KINDS[name] ?? "other";
-  const patched = [...String(args.patchText ?? "").matchAll(PATCHED_FILE)].map((match) => match[1]);
+  const patched = patchedFiles(String(args.patchText ?? ""));
   const named = kind === "other" ? [] : [args.filePath ?? args.path, ...patched];
   return {
     id,

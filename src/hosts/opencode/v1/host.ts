@@ -45,6 +45,8 @@ export class HostV1 implements Host {
   readonly can: Capabilities = {
     todoTool: true,
     goalCommand: false,
+    wake: true,
+    act: true,
     outputFolder: outputFolder(),
     fileArgument: "filePath",
   };

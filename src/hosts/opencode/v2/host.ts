@@ -25,6 +25,8 @@ export class HostV2 implements Host {
   readonly can: Capabilities = {
     todoTool: false,
     goalCommand: true,
+    wake: true,
+    act: true,
     outputFolder: outputFolder(),
     fileArgument: "path",
   };

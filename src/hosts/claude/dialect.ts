@@ -1,0 +1,97 @@
+import { join, resolve } from "node:path";
+import { isObject } from "../../core/config/jsonc.ts";
+import type { ToolCall, ToolKind } from "../../core/events.ts";
+import { parseOrKeep } from "../../core/tools/gateway.ts";
+import type { Dialect, HookInput, TranscriptLine } from "../hooks/dialect.ts";
+import { textIn } from "../hooks/transcript.ts";
+import type { McpCall } from "../mcp/serve-tools.ts";
+import { claudeRules, TOOL_PREFIX } from "./rules.ts";
+
+const KINDS: Record<string, ToolKind> = {
+  Read: "read",
+  Grep: "search",
+  Glob: "search",
+  Edit: "edit",
+  NotebookEdit: "edit",
+  Write: "write",
+  Bash: "shell",
+  Monitor: "shell",
+  TodoWrite: "todo",
+  Agent: "task",
+  AskUserQuestion: "question",
+};
+const JSON_FIELDS = ["tool_input", "tool_response", "background_tasks"];
+
+interface Entry {
+  type: string;
+  message: { id: string; model: string; content: unknown; usage?: Record<string, number> };
+}
+
+export const claudeDialect: Dialect = {
+  name: "claude",
+  provider: "anthropic",
+  can: { todoTool: false, goalCommand: true, fileArgument: "file_path", wake: false, act: false },
+  toolPrefix: TOOL_PREFIX,
+  ownCommands: ["review", "security-review", "debug", "init"],
+  halt: { continue: false },
+  input,
+  toolUseId: ({ meta }) => String(meta["claudecode/toolUseId"]),
+  describeCall,
+  result,
+  transcriptLine,
+  rules: claudeRules,
+};
+
+/** Every value comes as text, and as "" if there is none. */
+function input({ args }: McpCall): HookInput {
+  const given = Object.entries(args).filter(([, value]) => value !== "");
+  const fields: HookInput = Object.fromEntries(
+    given.map(([key, value]) => [key, JSON_FIELDS.includes(key) ? parseOrKeep(String(value)) : value]),
+  ) as never;
+  const { agent_id, transcript_path = "" } = fields;
+  if (!agent_id) return fields;
+  return {
+    ...fields,
+    transcript_path: join(transcript_path.replace(/\.jsonl$/, ""), "subagents", `agent-${agent_id}.jsonl`),
+  };
+}
+
+async function describeCall(name: string, args: Record<string, unknown>, cwd: string): Promise<Partial<ToolCall>> {
+  const kind = KINDS[name];
+  if (!kind) return {};
+  const path = args.file_path ?? args.notebook_path ?? args.path;
+  const paths = typeof path === "string" ? [resolve(cwd, path)] : [];
+  return { kind, paths, command: kind === "shell" ? String(args.command ?? "") : undefined };
+}
+
+function result({ tool_name, tool_response, error }: HookInput): { output: string; exitCode?: number } {
+  if (error) {
+    const [heading = "", code] = /^Exit code (\d+)\n?/.exec(error) ?? [];
+    return { output: error.slice(heading.length), exitCode: code ? Number(code) : undefined };
+  }
+  if (!isObject(tool_response)) return { output: textIn(tool_response) };
+  const { stdout, stderr, interrupted, backgroundTaskId, returnCodeInterpretation } = tool_response;
+  if (tool_name !== "Bash") return { output: "" };
+  const output = [stdout, stderr].filter(Boolean).join("\n");
+  // Exit 1 from grep, diff or test counts as a success, with a word on what it means.
+  return { output, exitCode: interrupted || backgroundTaskId ? undefined : returnCodeInterpretation ? 1 : 0 };
+}
+
+function transcriptLine({ type, message }: Entry): TranscriptLine | undefined {
+  if (type !== "user" && type !== "assistant") return undefined;
+  const { id, model, content, usage } = message;
+  const text = textIn(content);
+  const {
+    input_tokens = 0,
+    output_tokens = 0,
+    cache_read_input_tokens = 0,
+    cache_creation_input_tokens = 0,
+  } = usage ?? {};
+  const tokens = { input: input_tokens, output: output_tokens, reasoning: 0, cost: 0 };
+  const cache = { cacheRead: cache_read_input_tokens, cacheWrite: cache_creation_input_tokens };
+  return {
+    message: { role: type, text },
+    reply: output_tokens ? { id, model, usage: { ...tokens, ...cache } } : undefined,
+    interrupted: type === "user" && text.startsWith("[Request interrupted by user"),
+  };
+}

@@ -1,0 +1,60 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Connection, type HostDriver, type LaunchOptions, UsageError } from "../driver.ts";
+import { partsFor } from "../hooks/parts.ts";
+import { writeFiles } from "../hooks/plugin.ts";
+import { refuseServerFlags } from "../hooks/program.ts";
+import { claudeDialect } from "./dialect.ts";
+import { install, uninstall } from "./install.ts";
+import { pluginFiles } from "./plugin.ts";
+import { claudeHome } from "./rules.ts";
+import { Stream } from "./stream.ts";
+
+export const claude: HostDriver = { name: "claude", bareModels: true, install, uninstall, launch };
+
+async function launch(options: LaunchOptions): Promise<Connection> {
+  refuseServerFlags("Claude Code", options);
+  const parts = await partsFor(claudeDialect, options.directory);
+  // This copy of Belay takes the place of an installed one for the run.
+  const plugin = mkdtempSync(join(tmpdir(), "belay-plugin-"));
+  writeFiles(plugin, pluginFiles(parts));
+  let stream: Stream | undefined;
+
+  return {
+    async open({ id, agent, model }) {
+      if (id && !hasSession(id)) throw new UsageError(`Claude Code has no session "${id}".`);
+      const sessionId = id ?? randomUUID();
+      const own = parts.agents.find(({ name }) => name.toLowerCase() === agent?.toLowerCase());
+      const flags = {
+        "plugin-dir": plugin,
+        [id ? "resume" : "session-id"]: sessionId,
+        "permission-mode": options.allow && "acceptEdits",
+        model: model?.id,
+        agent: own ? undefined : agent,
+      };
+      const args = Object.entries(flags).flatMap(([flag, value]) => (value ? `--${flag}=${value}` : []));
+      // Belay's own limits on rounds apply instead of the host's.
+      const env = {
+        ...(options.env ?? process.env),
+        CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: "1000000",
+        BELAY_AGENT: own?.name,
+      };
+      stream = new Stream(args, { ...options, env });
+      return sessionId;
+    },
+    prompt: async ({ text }) => stream?.prompt(text),
+    abort: async () => stream?.interrupt(),
+    spent: () => stream?.spent(),
+    async close() {
+      await stream?.close();
+      rmSync(plugin, { recursive: true, force: true });
+    },
+  };
+}
+
+function hasSession(id: string): boolean {
+  const projects = join(claudeHome(), "projects");
+  return existsSync(projects) && readdirSync(projects).some((name) => existsSync(join(projects, name, `${id}.jsonl`)));
+}

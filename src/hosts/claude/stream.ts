@@ -1,0 +1,88 @@
+import { randomUUID } from "node:crypto";
+import { withinLimit } from "../../core/dispatcher.ts";
+import type { Usage } from "../../core/events.ts";
+import { clip } from "../../core/text.ts";
+import type { LaunchOptions, Spending } from "../driver.ts";
+import { converse, GRACE_MS, type JsonLines } from "../hooks/program.ts";
+import { TOOL_PREFIX } from "./rules.ts";
+
+const STREAM = ["-p", "--input-format=stream-json", "--output-format=stream-json", "--verbose"];
+
+type ModelUsage = Record<`${"input" | "output" | "cacheReadInput" | "cacheCreationInput"}Tokens` | "costUSD", number>;
+type PermissionRequest = { subtype: string; tool_name: string; input: Record<string, unknown> };
+type Message =
+  | { type: "assistant"; message: { id: string; usage: { output_tokens: number } } }
+  | { type: "system"; task_type?: string }
+  | { type: "control_request"; request_id: string; request: PermissionRequest }
+  | { type: "result"; is_error: boolean; result?: string; errors?: string[]; modelUsage: Record<string, ModelUsage> };
+
+/** A headless Claude Code that takes prompts and asks for permissions on its standard streams. */
+export class Stream {
+  private readonly process: JsonLines;
+  private readonly replies = new Set<string>();
+  private models: ModelUsage[] = [];
+  private hadSubAgents = false;
+
+  constructor(
+    args: string[],
+    private readonly options: LaunchOptions,
+  ) {
+    const spawn = { cwd: options.directory, env: options.env };
+    const all = [...STREAM, "--permission-prompt-tool=stdio", ...args];
+    this.process = converse<Message>("claude", all, spawn, (message) => this.handle(message));
+    void this.process.ended.then(options.onLost);
+  }
+
+  prompt(content: string): void {
+    this.process.send({ type: "user", message: { role: "user", content } });
+  }
+
+  interrupt(): void {
+    this.process.send({ type: "control_request", request_id: randomUUID(), request: { subtype: "interrupt" } });
+  }
+
+  async close(): Promise<void> {
+    this.process.closeInput();
+    await withinLimit(this.process.ended, GRACE_MS).catch(() => {});
+    await this.process.stop();
+  }
+
+  spent(): Spending | undefined {
+    const sum = (key: keyof ModelUsage): number => this.models.reduce((total, model) => total + model[key], 0);
+    const usage: Usage = {
+      input: sum("inputTokens"),
+      output: sum("outputTokens"),
+      reasoning: 0,
+      cacheRead: sum("cacheReadInputTokens"),
+      cacheWrite: sum("cacheCreationInputTokens"),
+      cost: sum("costUSD"),
+    };
+    return this.models.length ? { usage, replies: this.replies.size } : undefined;
+  }
+
+  private handle(message: Message): void {
+    if (message.type === "assistant" && message.message.usage.output_tokens) this.replies.add(message.message.id);
+    if (message.type === "system") this.hadSubAgents ||= message.task_type === "local_agent";
+    if (message.type === "control_request" && message.request.subtype === "can_use_tool") {
+      const response = { subtype: "success", request_id: message.request_id, response: this.decide(message.request) };
+      this.process.send({ type: "control_response", response });
+    }
+    if (message.type !== "result") return;
+    this.models = Object.values(message.modelUsage);
+    const said = message.result ?? message.errors?.join(" ") ?? "";
+    if (message.is_error) this.options.onLost(said || "Claude Code failed.");
+    // A sub-agent that ends starts another turn.
+    else if (this.hadSubAgents) this.options.onTurnEnd();
+    else this.options.onLost(`Claude Code ended its turn without Belay's verdict: ${clip(said, 300)}`);
+  }
+
+  /** In `acceptEdits` mode an edit is asked about only where a rule or its place demands it, so none counts as one. */
+  private decide({ tool_name: action, input }: PermissionRequest): object {
+    if (action === "AskUserQuestion") return { behavior: "deny", message: "Nobody is here to answer." };
+    const resources = [String(input.command ?? input.file_path ?? input.url ?? input.tool ?? "")];
+    const allowed = action.startsWith(TOOL_PREFIX) || this.options.approve({ action, resources, isEdit: false });
+    return allowed
+      ? { behavior: "allow", updatedInput: input }
+      : { behavior: "deny", message: "Permission was refused." };
+  }
+}

@@ -1,0 +1,112 @@
+import { withinLimit } from "../../core/dispatcher.ts";
+import { messageOf, suggest } from "../../core/text.ts";
+import { type Connection, type HostDriver, type LaunchOptions, UsageError } from "../driver.ts";
+import { partsFor } from "../hooks/parts.ts";
+import { GRACE_MS, refuseServerFlags } from "../hooks/program.ts";
+import { AppServer, type Listeners } from "./app-server.ts";
+import { codexDialect } from "./dialect.ts";
+import { HOW_TO_TRUST, install, uninstall } from "./install.ts";
+import { serverEntry } from "./plugin.ts";
+
+interface Turn {
+  id: string;
+  error?: { message: string };
+}
+
+export const codex: HostDriver = { name: "codex", bareModels: true, install, uninstall, launch };
+
+async function launch(options: LaunchOptions): Promise<Connection> {
+  refuseServerFlags("Codex", options);
+  const { directory, env = process.env } = options;
+  let threadId = "";
+  let turn: { started: Promise<{ turn: Turn }>; ended: Promise<void> } | undefined;
+  let endTurn = (): void => {};
+
+  const server = await AppServer.start(
+    { cwd: directory, env },
+    {
+      ...approvals(options),
+      "turn/completed"(event: { threadId: string; turn: Turn }) {
+        if (event.threadId !== threadId) return;
+        endTurn();
+        options.onLost(event.turn.error?.message ?? "Codex ended its turn without Belay's verdict.");
+      },
+    },
+  );
+  void server.process.ended.then(options.onLost);
+
+  return {
+    async open({ id, agent, model }) {
+      await requireHooks(server, directory);
+      // This copy of Belay answers the hooks, with the whole environment for the user's checks.
+      const belay = {
+        ...serverEntry(Object.keys(env)),
+        env: { BELAY_AGENT: agent ? await known(agent, directory) : "" },
+      };
+      // No `cwd`: given one and a sandbox that writes, Codex marks the project as trusted for good.
+      const settings = {
+        sandbox: options.allow && "workspace-write",
+        model: model?.id,
+        modelProvider: model?.provider || undefined,
+        config: { "mcp_servers.belay": belay },
+      };
+      const opened = id
+        ? server.call("thread/resume", { ...settings, threadId: id }).catch((error) => {
+            throw new UsageError(`Codex cannot open the session "${id}": ${messageOf(error)}`);
+          })
+        : server.call("thread/start", settings);
+      threadId = ((await opened) as { thread: { id: string } }).thread.id;
+      return threadId;
+    },
+    async prompt({ text }) {
+      const ended = new Promise<void>((resolve) => {
+        endTurn = resolve;
+      });
+      turn = { ended, started: server.call("turn/start", { threadId, input: [{ type: "text", text }] }) };
+      await turn.started;
+    },
+    async abort() {
+      if (turn) await server.call("turn/interrupt", { threadId, turnId: (await turn.started).turn.id });
+    },
+    async close() {
+      if (turn) await withinLimit(Promise.race([turn.ended, server.process.ended]), GRACE_MS).catch(() => {});
+      await server.process.stop();
+    },
+  };
+}
+
+/** Codex skips hooks that are not trusted, and says nothing. */
+async function requireHooks(server: AppServer, directory: string): Promise<void> {
+  const hooks = await server.belayHooks(directory);
+  if (!hooks.length) throw new Error("Belay is not in Codex. Run `belay install --host codex`.");
+  if (hooks.some(({ trustStatus, enabled }) => trustStatus !== "trusted" || !enabled)) {
+    throw new Error(`Belay's hooks are not trusted in Codex, or are switched off. ${HOW_TO_TRUST}`);
+  }
+}
+
+async function known(agent: string, directory: string): Promise<string> {
+  const names = (await partsFor(codexDialect, directory)).agents.map(({ name }) => name);
+  const name = names.find((candidate) => candidate.toLowerCase() === agent.toLowerCase());
+  if (!name) throw new UsageError(`There is no agent "${agent}". ${suggest(agent, names)}`);
+  return name;
+}
+
+/** What Codex asks about lies beyond its sandbox, so `--allow edits` does not cover it. */
+function approvals({ approve }: LaunchOptions): Listeners {
+  const allows = (action: string, resource?: string): boolean =>
+    approve({ action, resources: resource ? [resource] : [], isEdit: false });
+  const decision = (allowed: boolean): object => ({ decision: allowed ? "accept" : "decline" });
+  return {
+    "item/commandExecution/requestApproval": ({ command }: { command?: string }) => decision(allows("shell", command)),
+    "item/fileChange/requestApproval": ({ reason }: { reason?: string }) => decision(allows("edit", reason ?? "files")),
+    "item/permissions/requestApproval": ({ permissions }: { permissions: object }) => ({
+      permissions: allows("permissions", JSON.stringify(permissions)) ? permissions : {},
+      scope: "turn",
+    }),
+    "mcpServer/elicitation/request": (request: { message: string; _meta?: { codex_approval_kind?: string } }) => ({
+      action: request._meta?.codex_approval_kind && allows("tool", request.message) ? "accept" : "decline",
+      content: null,
+    }),
+    "item/tool/requestUserInput": () => ({ answers: {} }),
+  };
+}

@@ -1,0 +1,82 @@
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Agent } from "../../core/feature.ts";
+import { readText } from "../../core/system/files.ts";
+import type { InstallOptions } from "../driver.ts";
+import { partsFor, subAgents } from "../hooks/parts.ts";
+import { marketFolder, PLUGIN_ID, removePlugin, writeFiles, writePlugin } from "../hooks/plugin.ts";
+import { ask } from "../hooks/program.ts";
+import { AppServer } from "./app-server.ts";
+import { codexDialect } from "./dialect.ts";
+import { pluginFiles } from "./plugin.ts";
+
+export const HOW_TO_TRUST = "Approve them under /hooks in Codex, or run `belay install --host codex --trust-hooks`.";
+const ROLE_MARK = "# Written by `belay install`, which replaces it. Remove this line to keep your changes.\n";
+
+const codexHome = (): string => process.env.CODEX_HOME || join(homedir(), ".codex");
+const rolesFolder = (): string => join(codexHome(), "agents");
+
+/** Codex makes every change to its own config, which keeps the user's comments and quotes each path. */
+export async function install({ trustHooks }: InstallOptions): Promise<string> {
+  const parts = await partsFor(codexDialect);
+  writePlugin("codex", pluginFiles(parts));
+  await ask("codex", "plugin", "marketplace", "add", marketFolder());
+  await ask("codex", "plugin", "add", PLUGIN_ID);
+  const kept = writeRoles(subAgents(parts));
+
+  const trusted = await withServer(async (server) => {
+    const hooks = await server.belayHooks(homedir());
+    if (!hooks.length) throw new Error("Codex does not list Belay's hooks. Are hooks or plugins switched off in it?");
+    if (hooks.every(({ trustStatus }) => trustStatus === "trusted")) return true;
+    if (!(await trustHooks())) return false;
+    const value = Object.fromEntries(hooks.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]));
+    await server.call("config/batchWrite", { edits: [{ keyPath: "hooks.state", mergeStrategy: "upsert", value }] });
+    return true;
+  });
+  return [
+    `Added Belay to Codex in ${codexHome()}.`,
+    ...kept.map((file) => `Kept your own ${file}.`),
+    trusted ? "Its hooks are trusted." : `Belay does nothing until its hooks are trusted. ${HOW_TO_TRUST}`,
+  ].join("\n");
+}
+
+export async function uninstall(): Promise<string> {
+  const had = await withServer(async (server) => {
+    type Config = { hooks?: { state?: object }; plugins?: object; marketplaces?: object };
+    const { config } = await server.call<{ config: Config }>("config/read", {});
+    const keys = Object.keys(config.hooks?.state ?? {});
+    const own = keys.filter((key) => key.startsWith(`${PLUGIN_ID}:`));
+    const paths = own.length === keys.length ? ["hooks.state"] : own.map((key) => `hooks.state.${JSON.stringify(key)}`);
+    const edits = paths.map((keyPath) => ({ keyPath, mergeStrategy: "replace", value: null }));
+    if (own.length) await server.call("config/batchWrite", { edits });
+    return { plugin: PLUGIN_ID in (config.plugins ?? {}), market: "belay" in (config.marketplaces ?? {}) };
+  });
+  if (had.plugin) await ask("codex", "plugin", "remove", PLUGIN_ID);
+  if (had.market) await ask("codex", "plugin", "marketplace", "remove", "belay");
+  writeRoles([]);
+  removePlugin("codex");
+  return had.plugin || had.market ? "Removed Belay from Codex." : "Belay is not in Codex.";
+}
+
+async function withServer<Result>(use: (server: AppServer) => Promise<Result>): Promise<Result> {
+  const server = await AppServer.start({ cwd: homedir() });
+  return use(server).finally(server.process.stop);
+}
+
+/** Codex takes no agents from a plugin. Gives the files that were left alone because the user wrote them. */
+function writeRoles(agents: Agent[]): string[] {
+  const folder = rolesFolder();
+  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+    if (name.endsWith(".toml") && readText(join(folder, name))?.startsWith(ROLE_MARK)) rmSync(join(folder, name));
+  }
+  return agents.flatMap(({ name, description, prompt }) => {
+    const file = `${encodeURIComponent(name)}.toml`;
+    if (existsSync(join(folder, file))) return join(folder, file);
+    // A JSON string is a TOML string.
+    const lines = Object.entries({ name, description, developer_instructions: prompt }) //
+      .map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
+    writeFiles(folder, { [file]: ROLE_MARK + lines.join("") });
+    return [];
+  });
+}

@@ -1,0 +1,53 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { promisify } from "node:util";
+import { ancestors } from "../../core/system/paths.ts";
+import type { PermissionRequest } from "../../core/tools/tool.ts";
+import type { Rules } from "../hooks/dialect.ts";
+import type { McpCall } from "../mcp/serve-tools.ts";
+
+/** Each opens `$1` as the act would, and changes nothing. */
+const PROBES = {
+  read: 'true < "$1"',
+  write: 'true >> "$1"',
+  create: 'mkdir "$1" && rmdir "$1"',
+};
+
+/** Codex runs Belay outside its sandbox, and says with each call what that is. Only Codex interprets it. */
+export class Sandbox implements Rules {
+  private launcher: string[] = [];
+  private readonly passed = new Set<string>();
+
+  constructor(private readonly directory: string) {}
+
+  observe({ meta }: McpCall): void {
+    const program = (meta["codex/sandbox-launcher"] as { codexExecutable?: string } | undefined)?.codexExecutable;
+    const state = JSON.stringify(meta["codex/sandbox-state"]);
+    if (state !== this.launcher[3]) this.passed.clear();
+    this.launcher = program && state ? [program, "sandbox", "--sandbox-state-json", state, "--"] : [];
+  }
+
+  sandbox(): string[] {
+    if (!this.launcher.length) throw new Error("Codex did not say what its sandbox allows, so Belay does nothing.");
+    return this.launcher;
+  }
+
+  readonly permit = async (request: PermissionRequest): Promise<void> => {
+    if (request.kind === "shell") return void this.sandbox();
+    if (request.kind === "tool") return;
+    const firstMissing = ancestors(request.path).findLast((path) => !existsSync(path));
+    if (request.kind === "read") return firstMissing ? undefined : this.probe("read", request.path);
+    await this.probe(firstMissing ? "create" : "write", firstMissing ?? request.path);
+  };
+
+  private async probe(act: keyof typeof PROBES, path: string): Promise<void> {
+    const [program = "", ...args] = this.sandbox();
+    if (this.passed.has(`${act} ${path}`)) return;
+    await promisify(execFile)(program, [...args, "sh", "-c", PROBES[act], "probe", path], {
+      cwd: this.directory,
+    }).catch(() => {
+      throw new Error(`Codex's sandbox does not let this session ${act} ${path}.`);
+    });
+    this.passed.add(`${act} ${path}`);
+  }
+}

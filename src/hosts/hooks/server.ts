@@ -1,0 +1,45 @@
+import { log } from "../../core/system/log.ts";
+import { runTool } from "../../core/tools/run.ts";
+import { features } from "../../features/index.ts";
+import { claudeDialect } from "../claude/dialect.ts";
+import { codexDialect } from "../codex/dialect.ts";
+import { serveTools } from "../mcp/serve-tools.ts";
+import { HookEvents } from "./events.ts";
+import { HookHost } from "./host.ts";
+import { HOOK_TOOL } from "./plugin.ts";
+
+// The program that Codex and Claude Code start as an MCP server. It offers Belay's tools and answers the hooks.
+
+const dialect = process.argv[2] === codexDialect.name ? codexDialect : claudeDialect;
+const host = new HookHost(dialect, process.cwd(), features);
+const events = new HookEvents(host);
+const { belay, rules } = host;
+
+async function end(): Promise<never> {
+  await belay.dispose();
+  process.exit();
+}
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, end);
+process.on("unhandledRejection", (error) => log("Unhandled", error));
+
+await serveTools({
+  tools: belay.tools,
+  experimental: dialect.experimental,
+  // Each act of a tool passes `rules` by itself.
+  describe: () => ({ annotations: { destructiveHint: false, openWorldHint: false } }),
+  async run(tool, call) {
+    rules.observe?.(call);
+    const callId = dialect.toolUseId(call);
+    const session = events.calls.get(callId)?.session;
+    if (!session) throw new Error("Belay's hooks are not running, so its tools are off. See `belay install`.");
+    const { output } = await runTool(tool, call.args, { session, callId, signal: call.signal, permit: rules.permit });
+    return output;
+  },
+  unlisted: {
+    async [HOOK_TOOL](call) {
+      rules.observe?.(call);
+      return JSON.stringify(await events.answer(dialect.input(call), call.signal));
+    },
+  },
+});
+await end();
