@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { stall, todos } from "../harness/calls.ts";
+import { EVERY_HOST, OPENCODES } from "../harness/hosts.ts";
 import { onEachHost } from "../harness/world.ts";
 
 const CHECK = "sh check.sh";
@@ -33,7 +34,7 @@ onEachHost((scenario, host) => {
         checks: [{ command: CHECK, author: "user", passed: true, passedBefore: false }],
         changedCheckFiles: [],
       });
-      expect(result.cost).toBeGreaterThan(0);
+      expect(result.cost > 0).toBe(host.driver !== "codex");
       expect(code).toBe(0);
       expect(stderr).toContain(`${CHECK} passed`);
       expect(await world.sh("git status --porcelain --ignored")).toBe(" M answer.txt\n");
@@ -41,15 +42,68 @@ onEachHost((scenario, host) => {
     },
     { alone: true },
   );
+}, EVERY_HOST);
 
-  scenario("gives up on a model that only claims done, though the check writes files", async (world) => {
-    await world.commit(BROKEN);
-    const { code, result } = await world.run(["--check", `mktemp report-XXXX; ${CHECK}`, "fix it"]);
-    expect([code, result.success, result.verified]).toEqual([1, false, false]);
-    expect(result.reason).toContain("No progress in 3 rounds");
-    expect(world.model.requests).toHaveLength(4);
-    expect(await world.sh("ls report-* | wc -l")).toBe("1\n");
-  });
+onEachHost(
+  (scenario, host) => {
+    const fix = host.shell("echo 42 > answer.txt");
+
+    scenario("gives up on a model that only claims done, though the check writes files", async (world) => {
+      await world.commit(BROKEN);
+      const { code, result } = await world.run(["--check", `mktemp report-XXXX; ${CHECK}`, "fix it"]);
+      expect([code, result.success, result.verified]).toEqual([1, false, false]);
+      expect(result.reason).toContain("No progress in 3 rounds");
+      expect(world.model.requests).toHaveLength(4);
+      expect(await world.sh("ls report-* | wc -l")).toBe("1\n");
+    });
+
+    scenario("reports a provider's error once", async (world) => {
+      world.model.script(todos({ a: "pending" }), { status: 400, text: "bad request" });
+      const { code, result } = await world.run(["work"]);
+      expect([code, result.reason]).toEqual([1, expect.stringContaining("bad request")]);
+      // Claude Code tries a refused request again in other forms.
+      if (host.name !== "claude") expect(world.model.requests).toHaveLength(2);
+    });
+
+    scenario("stops at --timeout", async (world) => {
+      world.model.script(stall);
+      const { code, result } = await world.run(["--timeout", "2", "work"]);
+      expect([code, result.reason]).toEqual([1, "Timed out after 2 s."]);
+    });
+
+    for (const [signal, exitCode, resume] of [
+      ["SIGTERM", 130, (id) => ["run", "--json", "--session-id", id]],
+      ["SIGKILL", null, () => ["goal", "resume", "--json"]],
+    ]) {
+      scenario(`leaves no process after ${signal}, and the goal resumes`, async (world) => {
+        await world.commit(BROKEN);
+        await world.sh("mkfifo ../started");
+        world.model.script(host.shell("(setsid sleep 601 &); cd ..; echo > started; sleep 602"));
+        const run = world.startRun(["--allow", "all", "--check", CHECK, "fix it"]);
+        await world.sh("cat ../started");
+        expect(run.leftovers().join()).toContain("sleep 60");
+        run.child.kill(signal);
+        expect((await run.done).code).toBe(exitCode);
+        await expect.poll(run.leftovers, { timeout: 10_000 }).toEqual([]);
+
+        const { status, sessionId } = JSON.parse((await world.belay(["goal", "status", "--json"])).stdout);
+        expect(status).toBe("paused");
+        world.model.script(done, fix, done);
+        const resumed = await world.belay(resume(sessionId));
+        expect(JSON.parse(resumed.stdout)).toMatchObject({
+          verified: true,
+          sessionId,
+          checks: [{ passedBefore: false }],
+        });
+        expect(world.model.requests[1].text).toContain("fix it");
+      });
+    }
+  },
+  [...OPENCODES, "codex", "claude"],
+);
+
+onEachHost((scenario, host) => {
+  const fix = host.shell("echo 42 > answer.txt");
 
   scenario("runs a check again after any tool, and counts its files as no progress", async (world) => {
     await world.commit(BROKEN);
@@ -123,13 +177,6 @@ onEachHost((scenario, host) => {
     expect((await attempt(fix, "--allow", "all")).verified).toBe(true);
   });
 
-  scenario("reports a provider's error once", async (world) => {
-    world.model.script(todos({ a: "pending" }), { status: 400, text: "bad request" });
-    const { code, result } = await world.run(["work"]);
-    expect([code, result.reason]).toEqual([1, expect.stringContaining("bad request")]);
-    expect(world.model.requests).toHaveLength(2);
-  });
-
   scenario("passes on the agent and the model, and refuses ones that do not exist", async (world) => {
     world.configureHost({ agent: { mine: { mode: "primary", prompt: "You are mine." } } }, ["m", "other"]);
     expect((await world.run(["--agent", "mine", "--model", "mock/other", "hi"])).code).toBe(0);
@@ -149,12 +196,6 @@ onEachHost((scenario, host) => {
     });
   });
 
-  scenario("stops at --timeout", async (world) => {
-    world.model.script(stall);
-    const { code, result } = await world.run(["--timeout", "2", "work"]);
-    expect([code, result.reason]).toEqual([1, "Timed out after 2 s."]);
-  });
-
   scenario(
     "says so when the attached host lacks Belay",
     async (world) => {
@@ -164,32 +205,4 @@ onEachHost((scenario, host) => {
     },
     { alone: true },
   );
-
-  for (const [signal, exitCode, resume] of [
-    ["SIGTERM", 130, (id) => ["run", "--json", "--session-id", id]],
-    ["SIGKILL", null, () => ["goal", "resume", "--json"]],
-  ]) {
-    scenario(`leaves no process after ${signal}, and the goal resumes`, async (world) => {
-      await world.commit(BROKEN);
-      await world.sh("mkfifo ../started");
-      world.model.script(host.shell("(setsid sleep 601 &); cd ..; echo > started; sleep 602"));
-      const run = world.startRun(["--allow", "all", "--check", CHECK, "fix it"]);
-      await world.sh("cat ../started");
-      expect(run.leftovers().join()).toContain("sleep 60");
-      run.child.kill(signal);
-      expect((await run.done).code).toBe(exitCode);
-      await expect.poll(run.leftovers, { timeout: 10_000 }).toEqual([]);
-
-      const { status, sessionId } = JSON.parse((await world.belay(["goal", "status", "--json"])).stdout);
-      expect(status).toBe("paused");
-      world.model.script(done, fix, done);
-      const resumed = await world.belay(resume(sessionId));
-      expect(JSON.parse(resumed.stdout)).toMatchObject({
-        verified: true,
-        sessionId,
-        checks: [{ passedBefore: false }],
-      });
-      expect(world.model.requests[1].text).toContain("fix it");
-    });
-  }
 });

@@ -1,9 +1,11 @@
 import { pinnedProgram } from "../../src/hosts/pinned.ts";
+import { hookHosts } from "./hook-hosts.ts";
 
 /** What a scenario needs to know of a real host: where it is, and how a model calls its tools. */
-const all = [
+const openCodes = [
   {
     name: "opencode-1",
+    driver: "opencode",
     program: () => pinnedProgram("opencode-1", "opencode"),
     fileArgument: "filePath",
     shell: (command) => ({ tool: "bash", args: { command, description: "Run a command" } }),
@@ -12,6 +14,7 @@ const all = [
   },
   {
     name: "opencode-2",
+    driver: "opencode",
     program: () => pinnedProgram("opencode-2", "opencode"),
     fileArgument: "path",
     shell: (command) => ({ tool: "shell", args: { command } }),
@@ -20,5 +23,14 @@ const all = [
   },
 ];
 
-/** `HOSTS=opencode-2 npm test` runs the scenarios on the named hosts alone. */
-export const hosts = all.filter(({ name }) => process.env.HOSTS?.split(",").includes(name) ?? true);
+/** For the second argument of `onEachHost`. */
+export const OPENCODES = openCodes.map(({ name }) => name);
+export const EVERY_HOST = [...openCodes, ...hookHosts].map(({ name }) => name);
+
+export const hostNamed = (name) => [...openCodes, ...hookHosts].find((host) => host.name === name);
+
+/** The hosts with these names. `HOSTS=opencode-2,claude npm test` leaves out all others. */
+export const hostsAmong = (names) =>
+  names.filter((name) => process.env.HOSTS?.split(",").includes(name) ?? true).map(hostNamed);
+
+export const hosts = hostsAmong(OPENCODES);

@@ -7,8 +7,9 @@ import { scriptedProvider } from "../../src/demo/sandbox.ts";
 import { ScriptedModel } from "../../src/demo/scripted-model.ts";
 import { pluginSpec } from "../../src/hosts/opencode/server.ts";
 import { Chat, serve } from "./chat.ts";
-import { hosts } from "./hosts.ts";
+import { hostsAmong, OPENCODES } from "./hosts.ts";
 import { CLI, Machine } from "./machine.ts";
+import { PluginChat } from "./plugin-chat.ts";
 
 /** A machine with Belay installed, and one host server that starts when a scenario first chats. */
 class Desk {
@@ -19,6 +20,13 @@ class Desk {
       join(this.machine.home, ".config/opencode/opencode.json"),
       JSON.stringify({ plugin: [pluginSpec()] }),
     );
+  }
+
+  /** Installs Belay as a user would, in a host that takes it as a plugin. */
+  async install() {
+    this.installed ??= this.machine.belay(["install", "--host", this.host.driver, "--yes", "--trust-hooks"]);
+    const { code, stderr } = await this.installed;
+    if (code) throw new Error(stderr);
   }
 
   server() {
@@ -41,7 +49,7 @@ class Desk {
 class World {
   #cleanups = [];
 
-  static async create(desk) {
+  static async create(desk, installed) {
     const world = Object.assign(new World(), { desk, host: desk.host, machine: desk.machine });
     world.project = join(mkdtempSync(join(desk.machine.folder, "work-")), "project");
     world.model = await ScriptedModel.start();
@@ -49,6 +57,8 @@ class World {
     world.journal = new Journal(world.store);
     mkdirSync(world.project);
     world.configureHost({});
+    if (desk.host.translate) world.model.translate = desk.host.translate;
+    if (desk.host.configure && installed) await desk.install();
     await desk.machine.commitAll(world.project);
     return world;
   }
@@ -81,6 +91,7 @@ class World {
 
   /** Sets the host's config for this project. The scripted model serves every id in `models`. */
   configureHost(settings, models = ["m"]) {
+    if (this.host.configure) return this.host.configure(this, settings);
     this.write({
       "opencode.json": {
         $schema: "https://opencode.ai/config.json",
@@ -101,11 +112,15 @@ class World {
   /** Starts `belay run --json` with a host of its own. `leftovers()` lists what is still alive of all that it started. */
   startRun(args, options = {}) {
     const env = { RUN_MARK: this.project, ...options.env };
-    const { child, done } = this.machine.start(process.execPath, [CLI, "run", "--json", ...args], {
-      cwd: this.project,
-      ...options,
-      env,
-    });
+    const { child, done } = this.machine.start(
+      process.execPath,
+      [CLI, "run", "--json", "--host", this.host.driver, ...args],
+      {
+        cwd: this.project,
+        ...options,
+        env,
+      },
+    );
     this.#cleanups.push(() => child.kill());
     return {
       child,
@@ -116,6 +131,7 @@ class World {
 
   /** `belay run --json`, attached to the shared server, which saves starting a host. */
   async run(args, options = {}) {
+    if (this.host.connect) return this.startRun(args, options).done;
     const { url } = await this.desk.server();
     return this.startRun(["--attach", url, ...args], {
       ...options,
@@ -125,6 +141,11 @@ class World {
 
   /** Opens a new interactive session, or the one with this id. */
   async chat(id) {
+    if (this.host.connect) {
+      const chat = await PluginChat.open(this);
+      this.#cleanups.push(chat.close);
+      return chat;
+    }
     const chat = await Chat.open(this, await this.desk.server(), id);
     this.#cleanups.push(() => chat.remote.abort(chat.id).then(chat.close, chat.close));
     return chat;
@@ -142,19 +163,19 @@ class World {
 }
 
 /**
- * Defines scenarios once and runs them on each real host, or on those named in `only`. A file's scenarios share a
+ * Defines scenarios once and runs them on both OpenCodes, or on the hosts that `names` lists. A file's scenarios share a
  * home folder and a server, each with a project of its own; `{ alone: true }` gives one a machine to itself.
  */
-export function onEachHost(define, only?) {
-  for (const host of hosts.filter(({ name }) => only?.includes(name) ?? true)) {
+export function onEachHost(define, names = OPENCODES) {
+  for (const host of hostsAmong(names)) {
     describe(host.name, () => {
       let shared = null;
       afterAll(() => shared?.close());
-      const scenario = (name, play, { alone = false } = {}) =>
+      const scenario = (name, play, { alone = false, installed = true } = {}) =>
         test(name, async ({ onTestFinished }) => {
           if (!alone) shared ??= new Desk(host);
           const desk = alone ? new Desk(host) : shared;
-          const world = await World.create(desk);
+          const world = await World.create(desk, installed);
           let trace = "";
           onTestFailed(() => console.error(trace));
           onTestFinished(async () => {
