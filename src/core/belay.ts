@@ -1,3 +1,4 @@
+import { Changes } from "./changes.ts";
 import { describeProblem } from "./config/config.ts";
 import { isObject } from "./config/jsonc.ts";
 import { coreSettings } from "./config/schema.ts";
@@ -18,6 +19,7 @@ import type { Tool, ToolContext, ToolResult } from "./tools/tool.ts";
 /** Belay inside a host, for one directory. An adapter reports events to the `on…` methods and applies the answers. */
 export class Belay extends Project {
   readonly dispatcher = new Dispatcher();
+  readonly changes = new Changes();
   readonly gate: Gate;
   readonly sessions = new Map<string, Session>();
   /** The tools for the host to list. The rest are behind the gateway among them. */
@@ -133,6 +135,7 @@ export class Belay extends Project {
       if (deny) throw new Error(deny);
     }
     noteToolUse(session);
+    this.changes.watch(session, call);
     this.journal.add(session, "tool", { name: call.name, summary: clip(call.command ?? call.paths.join(" "), 200) });
   }
 
@@ -146,7 +149,7 @@ export class Belay extends Project {
   async reviewResult(session: Session, call: ToolCall, output: string): Promise<{ output: string; context?: string }> {
     if (call.name === GATEWAY) return { output };
     noteToolUse(session);
-    const event = { session, call, output };
+    const event = { session, call, output, changes: this.changes.collect(session, call.id) };
     const context: string[] = [];
     for await (const decision of this.dispatcher.decisions("afterTool", event)) {
       event.output = decision.output ?? event.output;

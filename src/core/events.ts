@@ -17,6 +17,13 @@ export interface ToolCall {
   exitCode?: number;
 }
 
+/** A file's text around a tool call, without a byte-order mark. A side is missing where there was no file. */
+export interface FileChange {
+  path: string;
+  before?: string;
+  after?: string;
+}
+
 export interface Usage {
   input: number;
   output: number;
@@ -77,8 +84,11 @@ export interface Events {
   waiting: { input: object; decision: never };
   /** Handlers are guards: one that fails denies the call. */
   beforeTool: { input: { call: ToolCall }; decision: { deny?: string } };
-  /** A tool succeeded. `output` replaces its result, for later handlers too. */
-  afterTool: { input: { call: ToolCall; output: string }; decision: Context & { output?: string } };
+  /** A tool succeeded. `output` replaces its result, for later handlers too. `changes` omits the shell's. */
+  afterTool: {
+    input: { call: ToolCall; output: string; changes: FileChange[] };
+    decision: Context & { output?: string };
+  };
   /** The model ended its turn, and no child or mail is outstanding. `signal` aborts when the user steps in. */
   idle: { input: { reply: string; asked: boolean; signal: AbortSignal }; decision: OpenWork };
   /** The history is being summarised. The context returned is in the next request, whatever the summary says. */

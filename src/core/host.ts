@@ -8,6 +8,8 @@ export interface Capabilities {
   goalCommand: boolean;
   /** The argument that names the file in the host's own file tools. */
   fileArgument: string;
+  /** Whether the host gives this model a patch tool in place of `edit`. */
+  editsByPatch?(model: ModelRef): boolean;
   /** Belay can start a turn in a session that is at rest. Otherwise mail waits for the next prompt. */
   wake: boolean;
   /** Belay can write files and run the model's commands within the host's rules. Otherwise only the host's tools do. */
@@ -66,6 +68,8 @@ export interface Host {
   history?(): Promise<StoredSession[]>;
   /** Summarises a busy session before its next request. A host that does so in time by itself leaves this out. */
   compact?(session: Session): Promise<void>;
+  /** Runs the formatter that the user set up in the host, where the host does not do so for Belay's tools. */
+  format?(path: string): Promise<void>;
   /** Every agent that the host knows: its own, the user's and Belay's. */
   agents(): Promise<HostAgent[]>;
   /** The program and arguments that put a command of the model's into the host's sandbox, if it has one. */

@@ -1,6 +1,7 @@
 import type { Feature } from "../core/feature.ts";
 import { agents } from "./agents/index.ts";
 import { claudeCode } from "./claude-code/index.ts";
+import { edit } from "./edit/index.ts";
 import { goal } from "./goal/index.ts";
 import { keywords } from "./keywords/index.ts";
 import { skills } from "./skills/index.ts";
@@ -9,6 +10,8 @@ import { todos } from "./todos/index.ts";
 /** Every feature. Hooks run in this order. */
 export const features: Feature[] = [
   agents,
+  // Before any hook that changes what a read shows.
+  edit,
   // Before the goal, which briefs the model on a goal that a keyword has just started.
   keywords,
   goal,

@@ -1,0 +1,72 @@
+import type { Belay } from "../../core/belay.ts";
+import { readBytes, realPath } from "../../core/system/files.ts";
+import { messageOf } from "../../core/text.ts";
+import type { ToolContext } from "../../core/tools/tool.ts";
+import { unifiedDiff } from "./diff.ts";
+import { withLocks } from "./lock.ts";
+import { type Replacement, replaceFiles } from "./replace-files.ts";
+
+export interface FilePlan {
+  /** Absolute. */
+  path: string;
+  /** Gives the new content, or throws. It is asked again if the file changes before the write. */
+  change(before: Buffer | undefined): Buffer | Promise<Buffer>;
+  /** Called the moment that the content is in place, before a formatter runs. */
+  written?(): void;
+}
+
+export interface ChangedFile {
+  path: string;
+  diff: string;
+}
+
+type Draft = Replacement & ChangedFile & { plan: FilePlan };
+
+const same = (a?: Buffer, b?: Buffer): boolean => (a && b ? a.equals(b) : a === b);
+const isCurrent = ({ real, before }: Draft): boolean => same(before, readBytes(real));
+/** What the user approves: the lines that go and come, wherever they stand. */
+const substance = ({ diff }: Draft): string => String(diff.match(/^[+-][^\n]*/gm));
+
+/**
+ * The one way that Belay's tools write files: past the host's permission rules, under a lock, all or none, and then
+ * through the user's formatter. Return the result as the tool's `diffs`.
+ */
+export async function changeFiles(belay: Belay, context: ToolContext, plans: FilePlan[]): Promise<ChangedFile[]> {
+  let drafts = await Promise.all(plans.map(draft));
+  const files = drafts.map(({ real }) => real);
+  if (new Set(files).size < files.length) throw new Error("Two of the paths are one file. Nothing was written.");
+  for (;;) {
+    // No lock is held while the user decides.
+    for (const { path, real, diff } of drafts) {
+      for (const name of new Set([path, real])) await context.permit({ kind: "edit", path: name, diff });
+    }
+    const approved = drafts.map(substance).join();
+    const changed = await withLocks(belay.store, files, context.signal, async () => {
+      while (!drafts.every(isCurrent)) drafts = await Promise.all(plans.map(draft));
+      if (drafts.some(({ real }, index) => real !== files[index])) throw new Error("A link changed. Try again.");
+      context.signal.throwIfAborted();
+      return drafts.map(substance).join() === approved ? commit(belay, context, drafts) : undefined;
+    });
+    if (changed) return changed;
+  }
+}
+
+async function draft(plan: FilePlan): Promise<Draft> {
+  const real = realPath(plan.path);
+  const before = readBytes(real);
+  const after = await plan.change(before);
+  return { plan, path: plan.path, real, before, after, diff: await unifiedDiff(plan.path, before, after) };
+}
+
+async function commit(belay: Belay, context: ToolContext, drafts: Draft[]): Promise<ChangedFile[]> {
+  replaceFiles(drafts);
+  for (const { plan } of drafts) plan.written?.();
+  const changed: ChangedFile[] = [];
+  for (const { path, real, before, after, diff } of drafts) {
+    await belay.host.format?.(path).catch((error) => belay.warn(messageOf(error), context.session));
+    const formatted = readBytes(real) ?? after;
+    belay.changes.record(context.session, context.callId, path, before, formatted);
+    changed.push({ path, diff: same(formatted, after) ? diff : await unifiedDiff(path, before, formatted) });
+  }
+  return changed;
+}

@@ -1,0 +1,35 @@
+const CONTEXT = 3;
+/** A longer edit script takes seconds to find, so the changed stretch is shown whole. */
+const MAX_EDITS = 1000;
+
+const linesOf = (content?: Buffer): string[] => content?.toString().match(/[^\n]*\n|[^\n]+/g) ?? [];
+
+export async function unifiedDiff(path: string, before: Buffer | undefined, after: Buffer): Promise<string> {
+  const { formatPatch, structuredPatch } = await import("diff");
+  const [a, b] = [linesOf(before), linesOf(after)];
+  const shorter = Math.min(a.length, b.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && a[head] === b[head]) head++;
+  while (tail < shorter - head && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
+
+  const skipped = Math.max(head - CONTEXT, 0);
+  const middle = (lines: string[]): string => lines.slice(skipped, lines.length - tail + CONTEXT).join("");
+  const compare = (from: string, to: string, maxEditLength: number): ReturnType<typeof structuredPatch> | undefined =>
+    structuredPatch(path, path, from, to, undefined, undefined, { context: CONTEXT, maxEditLength });
+  const marked = (lines: string[], mark: string): string[] =>
+    lines.slice(head, lines.length - tail).map((line) => mark + line.replace(/\n$/, ""));
+  const hunks = compare(middle(a), middle(b), MAX_EDITS)?.hunks.map((hunk) => ({
+    ...hunk,
+    oldStart: hunk.oldStart + skipped,
+    newStart: hunk.newStart + skipped,
+  })) ?? [
+    {
+      oldStart: head + 1,
+      newStart: head + 1,
+      oldLines: a.length - head - tail,
+      newLines: b.length - head - tail,
+      lines: [...marked(a, "-"), ...marked(b, "+")],
+    },
+  ];
+  return formatPatch({ oldFileName: path, newFileName: path, oldHeader: undefined, newHeader: undefined, hunks });
+}
