@@ -33,6 +33,9 @@ export interface Usage {
   cost: number;
 }
 
+export const totalTokens = ({ input, output, reasoning, cacheRead, cacheWrite }: Omit<Usage, "cost">): number =>
+  input + output + reasoning + cacheRead + cacheWrite;
+
 /** A request that got no answer. An abort or a full context window is none. */
 export interface ModelError {
   message: string;

@@ -5,10 +5,13 @@ import { edit } from "./edit/index.ts";
 import { goal } from "./goal/index.ts";
 import { keywords } from "./keywords/index.ts";
 import { skills } from "./skills/index.ts";
+import { tasks } from "./tasks/index.ts";
 import { todos } from "./todos/index.ts";
 
 /** Every feature. Hooks run in this order. */
 export const features: Feature[] = [
+  // Before any guard, so that it also counts the calls that they deny.
+  tasks,
   agents,
   // Before any hook that changes what a read shows.
   edit,

@@ -3,7 +3,7 @@ import { type Dispatcher, withinLimit } from "../dispatcher.ts";
 import type { ModelError, OpenWork, Outcome, TurnEnd } from "../events.ts";
 import type { Attachment, Host } from "../host.ts";
 import type { Project } from "../project.ts";
-import { perSession, type Session } from "../session.ts";
+import { type ModelRef, perSession, type Session } from "../session.ts";
 import { log } from "../system/log.ts";
 import { messageOf } from "../text.ts";
 import { Courier } from "./courier.ts";
@@ -32,6 +32,11 @@ export class Gate {
   /** Whether the session is working, or will again without the user. */
   isActive(session: Session): boolean {
     return this.lane(session).phase !== "idle";
+  }
+
+  /** Whether the session was aborted, stopped or refused, and must start nothing until the user acts. */
+  isHalted(session: Session): boolean {
+    return this.lane(session).halted;
   }
 
   /** Resolves the next time that the session comes to rest. */
@@ -116,25 +121,30 @@ export class Gate {
     }
   }
 
-  /** Moves the turn to another model if a hook names one. If none does, a `final` error ends it. */
-  async recover(session: Session, error: ModelError, final = false): Promise<void> {
+  /** Moves the turn to another model if a hook names one. If none does, a `final` error ends it; any other gives false. */
+  async recover(session: Session, error: ModelError, final = false): Promise<boolean> {
     const lane = this.lane(session);
-    if (lane.phase !== "busy") return;
-    session.silence.excuse();
+    if (lane.phase !== "busy") return true;
     if (final) lane.enter("switching");
-    let { signal } = lane.decision;
+    const { signal } = lane.decision;
     const canSwitch = this.host.canRetry?.(session) ?? false;
     const [decision] = canSwitch ? await this.dispatcher.emit("modelError", { session, error, final }) : [];
-    if (signal.aborted) return;
-    if (!decision?.model) return final ? this.fail(session, decision?.error ?? error.message) : undefined;
+    if (signal.aborted) return true;
+    if (decision?.model) await this.retryOn(session, decision.model);
+    else if (final) await this.fail(session, decision?.error ?? error.message);
+    return final || decision?.model !== undefined;
+  }
 
+  private async retryOn(session: Session, model: ModelRef): Promise<void> {
+    const lane = this.lane(session);
     lane.enter("switching");
-    ({ signal } = lane.decision);
+    session.silence.excuse();
+    const { signal } = lane.decision;
     await this.abortTurn(session);
     if (signal.aborted) return;
-    session.model = decision.model;
+    session.model = model;
     lane.enter("busy");
-    await this.host.retry?.(session).catch((cause) => this.fail(session, `${error.message} (${messageOf(cause)})`));
+    await this.host.retry?.(session).catch((error) => this.fail(session, messageOf(error)));
   }
 
   /** Ends the work of a session and of all beneath it now. Nothing more runs there until the next prompt. */

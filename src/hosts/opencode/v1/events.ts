@@ -85,7 +85,8 @@ export function eventHook(belay: Belay, host: HostV1): Hooks["event"] {
         }
         if (status.type !== "retry" || host.retrying.has(session)) return;
         step.retried = true;
-        return belay.gate.recover(session, { message: status.message, unavailable: true });
+        session.silence.excuse();
+        return void (await belay.gate.recover(session, { message: status.message, unavailable: true }));
       }
       case "session.error":
         if (host.retrying.has(session)) return;

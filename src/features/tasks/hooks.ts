@@ -1,0 +1,51 @@
+import type { Belay } from "../../core/belay.ts";
+import { totalTokens } from "../../core/events.ts";
+import type { Hook } from "../../core/feature.ts";
+import { perSession } from "../../core/session.ts";
+import { headline, report } from "./report.ts";
+import type { Supervisor } from "./supervisor.ts";
+import { isOpen, taskRecords } from "./task.ts";
+
+/** Keeps tasks in step with what happens to their sessions and their parents. */
+export function supervision(belay: Belay, supervisor: Supervisor): Hook {
+  const state = perSession(() => ({ searchedForOrphans: false }));
+  return {
+    name: "task-supervisor",
+    // A request waits here for its slot.
+    timeoutMs: Number.POSITIVE_INFINITY,
+    prompt({ session }) {
+      if (state(session).searchedForOrphans) return;
+      state(session).searchedForOrphans = true;
+      const orphans = supervisor.closeOrphans(session);
+      return { context: orphans.map((task) => report(task)).join("\n\n") };
+    },
+    async beforeRequest({ session, signal }) {
+      if (supervisor.running(session)) await supervisor.slots.acquire(session, signal);
+    },
+    waiting: ({ session }) => supervisor.slots.release(session),
+    usage({ session, usage }) {
+      const task = supervisor.running(session);
+      if (!task) return;
+      task.tokens += totalTokens(usage);
+      task.cost += usage.cost;
+    },
+    compaction({ session }) {
+      const open = supervisor.list(session).filter(isOpen).map(headline);
+      return { context: open.length ? `${open.join("\n")}\nTheir results will come by themselves.` : undefined };
+    },
+    abort: ({ session, reason }) => supervisor.cancelAll(reason, session),
+    stop: ({ session }) => supervisor.cancelAll("Continuation was stopped.", session),
+    async settled({ session }) {
+      // Only a user can pick up the results of a session that has given up.
+      if (session.parent || belay.runOwner(session.id)) await supervisor.cancelAll("Its parent ended.", session);
+    },
+    async deleted({ session }) {
+      await supervisor.cancel(session.id, "Its session was deleted.");
+      await supervisor.cancelAll("Its parent was deleted.", session);
+      for (const { id, mailId } of supervisor.list(session)) {
+        if (mailId) belay.inbox.withdraw(mailId);
+        taskRecords(belay).delete(id);
+      }
+    },
+  };
+}

@@ -1,0 +1,198 @@
+import { once } from "node:events";
+import { expect } from "vitest";
+import { stall, todos } from "../harness/calls.ts";
+import { after, background, cast, occurrences, task } from "../harness/team.ts";
+import { onEachHost } from "../harness/world.ts";
+
+const idIn = ({ text }, name) => new RegExp(`"${name}" \\(task_id (\\w+)`).exec(text)[1];
+const childSettled = (chat) => chat.next("settled", ({ session }) => session !== chat.id);
+
+onEachHost((scenario, host) => {
+  scenario("a child works through its todos, deaf to keywords, and can be continued", async (world) => {
+    world.write({ ".belay/skills/tidy/SKILL.md": "---\nname: tidy\ndescription: Tidy\n---\nSKILL-BODY" });
+    world.configureHost({ agent: { helper: { mode: "subagent", description: "The user's own", prompt: "Help." } } });
+    const of = cast(world.model, {
+      main: [
+        task("kid", { prompt: "ROLE:kid ultrawork", subagent_type: "helper", load_skills: ["tidy"] }),
+        (request) => task("again", { prompt: "One more thing", task_id: idIn(request, "kid") }),
+        { text: "All done." },
+      ],
+      kid: [
+        todos({ a: "pending" }),
+        { text: "Half." },
+        todos({ a: "completed" }),
+        { text: "FIRST" },
+        { text: "SECOND" },
+      ],
+    });
+    expect((await (await world.chat()).say("work")).status).toBe("done");
+
+    expect(JSON.stringify(of("main")[0].body.tools)).toContain("helper: The user's own");
+    expect(of("main")[0].tools).not.toContain("subagent");
+    expect(of("kid")[0].news).toContain("SKILL-BODY");
+    expect(of("kid")[0].news).not.toMatch(/goal/i);
+    expect(of("kid")[2].news).toContain("still open");
+    expect(of("kid")[4].text).toMatch(/FIRST[\s\S]*One more thing/);
+    expect(of("main").map(({ news }) => /FIRST|SECOND/.exec(news)?.[0])).toEqual([undefined, "FIRST", "SECOND"]);
+    expect(of("main")[1].news).toMatch(/finished\. helper on mock\/m: 2 tool calls, \d+ tokens/);
+  });
+
+  scenario("results reach an idle or busy parent once, and only ever extend its history", async (world) => {
+    const chat = await world.chat();
+    const mainRequest = (index) => () => world.model.request((request) => of("main")[index] === request);
+    const busyEnded = () => childSettled(chat).then(() => world.write({ go: "" }));
+    const of = cast(world.model, {
+      main: [
+        { calls: [todos({ merge: "pending" }), background("busy"), background("idle")] },
+        () => void busyEnded() ?? host.shell("until test -f go; do sleep 0.02; done"),
+        { text: "Waiting." },
+        todos({ merge: "completed" }),
+        { text: "Merged." },
+      ],
+      busy: [after(mainRequest(1), { text: "BUSY-RESULT" })],
+      idle: [after(mainRequest(2), host.shell("sleep 0.3")), { status: 400, text: "IDLE-ERROR" }],
+    });
+    expect(await chat.say("work")).toMatchObject({ status: "done", reply: "Merged." });
+
+    const requests = of("main");
+    expect(requests).toHaveLength(5);
+    expect(requests[2].news).toContain("BUSY-RESULT");
+    expect(requests[3].news).toMatch(/"idle" .* failed[\s\S]*IDLE-ERROR/);
+    expect(requests[4].text).not.toContain("still open");
+    expect(["BUSY-RESULT", "IDLE-ERROR"].map((part) => occurrences(requests[4].text, part))).toEqual([1, 1]);
+    for (const [index, { body }] of requests.slice(1).entries()) {
+      const before = requests[index].body;
+      expect(body.tools).toEqual(before.tools);
+      expect(body.messages.slice(0, before.messages.length)).toEqual(before.messages);
+    }
+  });
+
+  scenario("a child gets its own children's results, though they need its slot", async (world) => {
+    world.configure({ background_task: { defaultConcurrency: 1 } });
+    const of = cast(world.model, {
+      main: [task("middle"), { text: "Done." }],
+      middle: [
+        { calls: [background("left"), background("right")] },
+        ({ text }) => ({ text: text.includes("LEFT") && text.includes("RIGHT") ? "BOTH" : "Waiting." }),
+      ],
+      left: [{ text: "LEFT" }],
+      right: [{ text: "RIGHT" }],
+    });
+    expect((await (await world.chat()).say("work")).status).toBe("done");
+    expect(of("main")[1].news).toContain("BOTH");
+  });
+
+  scenario("a child is no looser than its parent, and its prompts reach the user", async (world) => {
+    const permission = { task: { explore: "deny" }, edit: "deny", bash: { "touch *": "ask" } };
+    const loose = { mode: "subagent", description: "Loose", permission: { edit: "allow", bash: "allow" } };
+    world.configureHost({ agent: { careful: { mode: "primary", permission }, loose } });
+    const of = cast(world.model, {
+      main: [task("denied", { subagent_type: "explore" }), task("kid", { subagent_type: "loose" }), { text: "Done." }],
+      kid: [host.write("written", "x"), host.shell("touch asked"), { text: "Touched." }],
+    });
+    const chat = await world.chat();
+    const outcome = chat.say("work", { agent: "careful" });
+    const prompt = await chat.prompted("permission");
+    expect([prompt.prompt.resources, world.exists("asked")]).toEqual([["touch asked"], false]);
+    await prompt.answer(true);
+    expect((await outcome).status).toBe("done");
+    expect([world.exists("written"), world.exists("asked")]).toEqual([false, true]);
+    expect(new Set(chat.journal().map(({ session }) => session)).size).toBe(2);
+    expect(of("denied")).toEqual([]);
+  });
+
+  scenario("an abort reaches a grandchild, and the next prompt hears of it", async (world) => {
+    const of = cast(world.model, {
+      main: [background("middle"), { text: "Waiting." }],
+      middle: [task("leaf")],
+      leaf: [host.shell("touch started; sleep 600")],
+    });
+    const chat = await world.chat();
+    await chat.send("work");
+    await world.sh("until test -f started; do sleep 0.02; done");
+    await world.model.request((request) => of("main")[1] === request);
+    expect((await chat.abort()).status).toBe("aborted");
+    const settled = chat.journal().filter(({ type }) => type === "settled");
+    expect(settled.map(({ data }) => data.status)).toEqual(["aborted", "aborted", "aborted"]);
+
+    await chat.say("What happened?");
+    expect(of("main")[2].news).toMatch(/"middle" .* was stopped/);
+    expect(["main", "middle", "leaf"].map((role) => of(role).length)).toEqual([3, 1, 1]);
+  });
+
+  scenario("a silent child and a looping one are stopped, and a slow tool is not", async (world) => {
+    world.configure({ background_task: { staleTimeoutMs: 2000, circuitBreaker: { consecutiveThreshold: 4 } } });
+    const of = cast(world.model, {
+      main: [{ calls: [task("silent"), task("looping"), task("slow")] }, { text: "Done." }],
+      silent: [stall],
+      looping: [host.read("opencode.json")],
+      slow: [host.shell("sleep 2.5"), { text: "SLOW-RESULT" }],
+    });
+    await (await world.chat()).say("work");
+    const { news } = of("main")[1];
+    expect(news).toMatch(/"silent" .* failed.*\nThe model stalled/);
+    expect(news).toMatch(/"looping" .* failed\. general on mock\/m: 4 tool calls, \d+ tokens.*\nIt was looping/);
+    expect(news).toContain("SLOW-RESULT");
+    expect(of("looping")).toHaveLength(4);
+  });
+
+  scenario("running tasks outlast a summary that forgets them", async (world) => {
+    const summarised = () => world.model.request((request) => of("main")[1] === request);
+    const of = cast(world.model, {
+      main: [{ calls: [background("one"), background("two")], inputTokens: 199_000 }, { text: "Waiting." }],
+      one: [after(summarised, { text: "RESULT-1" })],
+      two: [after(summarised, { text: "RESULT-2" })],
+    });
+    await (await world.chat()).say("work");
+    expect(of("main")[1].text).toMatch(/Summary\./);
+    for (const name of ["one", "two"]) expect(of("main")[1].text).toMatch(new RegExp(`"${name}" .* is running`));
+    expect(["RESULT-1", "RESULT-2"].map((part) => occurrences(of("main").at(-1).text, part))).toEqual([1, 1]);
+  });
+
+  scenario("belay run waits for children, and names what they were refused", async (world) => {
+    world.write({ "../outside.txt": "SECRET" });
+    const waiting = () => world.model.request((request) => of("main")[1] === request);
+    const of = cast(world.model, {
+      main: [
+        { calls: [background("slow"), background("nosy")] },
+        ({ text }) => ({ text: text.includes("SLOW-RESULT") && text.includes("was refused") ? "final" : "waiting" }),
+      ],
+      slow: [after(waiting, host.shell("sleep 0.5")), { text: "SLOW-RESULT" }],
+      nosy: [host.read(`${world.project}/../outside.txt`), { text: "I could not." }],
+    });
+    const { code, result } = await world.run(["work"]);
+    expect([code, result.summary]).toEqual([1, "final"]);
+    expect(result.refused).toEqual([expect.stringContaining("external_directory")]);
+    expect(world.model.requests.some(({ text }) => text.includes("SECRET"))).toBe(false);
+  });
+
+  scenario("after kill -9, a finished result is delivered and an unfinished task goes on", async (world) => {
+    const mainStalled = () => world.model.request((request) => of("main")[1] === request);
+    const of = cast(world.model, {
+      main: [
+        { calls: [background("quick"), background("slow")] },
+        stall,
+        (request) => task("again", { prompt: "Go on", task_id: idIn(request, "slow") }),
+        { text: "Done." },
+      ],
+      quick: [after(mainStalled, { text: "QUICK-RESULT" })],
+      slow: [{ text: "STEP-ONE", ...host.shell("true") }, stall, { text: "SLOW-RESULT" }],
+    });
+    const chat = await world.chat();
+    await Promise.all([
+      childSettled(chat),
+      chat.send("work"),
+      world.model.request((request) => of("slow")[1] === request),
+    ]);
+    await expect.poll(() => world.store.records("mail").list(chat.id)).toHaveLength(1);
+    const { child } = await world.desk.server();
+    process.kill(child.pid, "SIGKILL");
+    await once(child, "exit");
+    await world.desk.stopServer();
+
+    expect((await (await world.chat(chat.id)).say("Carry on")).status).toBe("done");
+    expect(of("slow").at(-1).text).toMatch(/STEP-ONE[\s\S]*Go on/);
+    const { text } = of("main").at(-1);
+    expect(["QUICK-RESULT", "The host ended", "SLOW-RESULT"].map((part) => occurrences(text, part))).toEqual([1, 1, 1]);
+  });
+});
