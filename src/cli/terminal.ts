@@ -1,9 +1,7 @@
 import { createInterface } from "node:readline/promises";
-import { stripVTControlCharacters } from "node:util";
 import { UsageError } from "../hosts/driver.ts";
 
-/** Text from a model or a repository, with nothing in it that a terminal would act on. */
-export const printable = (text: string): string => stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "");
+export { printable } from "../core/text.ts";
 
 export async function confirm(question: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });

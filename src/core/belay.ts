@@ -1,3 +1,4 @@
+import { Asks } from "./asks.ts";
 import { Changes } from "./changes.ts";
 import { describeProblem } from "./config/config.ts";
 import { isObject } from "./config/jsonc.ts";
@@ -21,6 +22,7 @@ export class Belay extends Project {
   readonly dispatcher = new Dispatcher();
   readonly changes = new Changes();
   readonly gate: Gate;
+  readonly asks = new Asks(this);
   readonly sessions = new Map<string, Session>();
   /** The tools for the host to list. The rest are behind the gateway among them. */
   readonly tools: Tool[];

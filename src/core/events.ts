@@ -58,6 +58,14 @@ export interface Outcome {
   open?: string[];
 }
 
+/** A prompt that the host shows the user in the middle of a turn. */
+export interface Ask {
+  kind: "permission" | "question";
+  text: string;
+  /** Answers a question with the user's own words, if the host allows that. */
+  answer?(text: string): Promise<void>;
+}
+
 interface Context {
   /** Text for the model. It is stored with the prompt, result or summary, so it is sent once. */
   context?: string;
@@ -96,6 +104,8 @@ export interface Events {
   idle: { input: { reply: string; asked: boolean; signal: AbortSignal }; decision: OpenWork };
   /** The history is being summarised. The context returned is in the next request, whatever the summary says. */
   compaction: { input: object; decision: Context };
+  /** The host waits for the user. `answered` aborts when it no longer does. */
+  asking: { input: Ask & { answered: AbortSignal }; decision: never };
   usage: { input: { usage: Usage }; decision: never };
   abort: { input: { reason: string }; decision: never };
   /** The user stopped all continuation. */

@@ -46,6 +46,18 @@ export interface FeatureParts {
   dispose?(): Promise<void> | void;
 }
 
+export type Tone = "plain" | "strong" | "muted" | "good" | "bad" | "busy";
+
+/** One line for a terminal, as runs of printable text. */
+export type Line = [text: string, tone: Tone][];
+
+/** A place in a host's terminal interface, which runs in another process than the hooks. */
+export interface Screen {
+  width: number;
+  draw(lines: Line[]): void;
+  notice(text: string): void;
+}
+
 /** One capability of Belay. */
 export interface Feature<S extends Shape = Shape> {
   name: string;
@@ -57,6 +69,8 @@ export interface Feature<S extends Shape = Shape> {
   fromIncumbent?(settings: Json): void;
   /** What else in the repository it would run, for `belay trust` to show and approve. */
   trustables?(project: Project): Promise<Trustable[]>;
+  /** Keeps a view of a session on the screen, until the returned function is called. */
+  sidebar?(project: Project, sessionId: string, screen: Screen): () => void;
   /** Runs at start-up, so it loads nothing that the first request does not need. */
   setup(belay: Belay, settings: Settings<S>): FeatureParts;
 }

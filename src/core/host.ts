@@ -62,6 +62,8 @@ export interface Host {
   canRetry?(session: Session): boolean;
   /** Takes up a turn that failed or was aborted, on the session's `model`, without repeating its prompt. */
   retry?(session: Session): Promise<void>;
+  /** Sends words that the user wrote elsewhere as their own message, starting a turn if the session is idle. */
+  relay?(session: Session, text: string): Promise<void>;
   abort(session: Session): Promise<void>;
   transcript(sessionId: string): Promise<TranscriptMessage[]>;
   /** The project's sessions, newest first. A host may add those of other projects. */

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { stripVTControlCharacters } from "node:util";
 import { closest } from "fastest-levenshtein";
 
 /** Fills the `{{name}}` slots of a prompt. Values are never read as slots themselves. */
@@ -11,6 +12,9 @@ export const digest = (content: string | Uint8Array): string => createHash("sha2
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Text from a model or a repository, with nothing in it that a terminal would act on. */
+export const printable = (text: string): string => stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "");
 
 /** One line of at most `length` characters. */
 export function clip(text: string, length: number): string {

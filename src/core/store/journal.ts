@@ -1,4 +1,4 @@
-import type { Outcome, Usage } from "../events.ts";
+import type { Ask, Outcome, Usage } from "../events.ts";
 import { log } from "../system/log.ts";
 import type { Store } from "./store.ts";
 
@@ -10,6 +10,8 @@ export interface JournalTypes {
   /** Text that Belay added to a prompt, a tool result or a summary. */
   context: { source: string; characters: number };
   continued: { reasons: string[]; characters: number };
+  asking: Pick<Ask, "kind" | "text"> & { id: string };
+  answered: { id: string };
   notice: { text: string };
   /** A slash command that started no turn. */
   command: { name: string; notice: string; failed?: boolean };

@@ -5,6 +5,7 @@ import type { ModelError, TurnEnd } from "../../../core/events.ts";
 import { isOwnMessage } from "../../../core/gate/marking.ts";
 import { perSession, type Session } from "../../../core/session.ts";
 import { log } from "../../../core/system/log.ts";
+import { describeQuestion } from "../questions.ts";
 import { usageOf } from "../usage.ts";
 import type { HostV1 } from "./host.ts";
 
@@ -74,8 +75,20 @@ export function eventHook(belay: Belay, host: HostV1): Hooks["event"] {
       }
       case "message.part.delta":
         return session.silence.heard();
-      case "permission.asked":
-        return session.silence.excuse();
+      case "permission.asked": {
+        const { id, permission, patterns } = event.properties;
+        return belay.asks.open(session, id, { kind: "permission", text: `${permission} ${patterns.join(", ")}` });
+      }
+      case "question.asked": {
+        const { id, questions } = event.properties;
+        return belay.asks.open(session, id, {
+          kind: "question",
+          text: questions.map(({ question, options }) => describeQuestion(question, options)).join(" "),
+          answer: (text) => host.call("POST", `/question/${id}/reply`, { answers: questions.map(() => [text]) }),
+        });
+      }
+      case "question.replied":
+        return belay.asks.close(event.properties.requestID);
       case "session.status": {
         const { status } = event.properties;
         // The host's own retry passes no hook that would start the clock again.
@@ -102,8 +115,9 @@ export function eventHook(belay: Belay, host: HostV1): Hooks["event"] {
       }
       case "permission.replied":
         if (event.properties.reply === "reject") belay.gate.refused(session);
-        return;
+        return belay.asks.close(event.properties.requestID);
       case "question.rejected":
+        belay.asks.close(event.properties.requestID);
         return belay.gate.refused(session);
       case "session.deleted":
         return belay.onDeleted(session);

@@ -88,6 +88,10 @@ export class HostV1 implements Host {
     await this.submit(child, [{ type: "text", text }, ...attached]);
   }
 
+  relay(session: Session, text: string): Promise<void> {
+    return this.submit(session, [{ type: "text", text }]);
+  }
+
   async createChild(parent: Session, { title, agent }: { title: string; agent: string }): Promise<string> {
     const body = { parentID: parent.id, title: `${title} (@${agent} subagent)` };
     return (await this.call<SessionInfo>("POST", "/session", body)).id;

@@ -52,6 +52,10 @@ export class HostV2 implements Host {
     await session.prompt({ sessionID: child.id, text, files: files.map(({ name, url }) => ({ name, uri: url })) });
   }
 
+  async relay(session: Session, text: string): Promise<void> {
+    await this.context.session.prompt({ sessionID: session.id, text });
+  }
+
   canRetry(): boolean {
     return true;
   }

@@ -3,6 +3,7 @@ import type { Belay } from "../../../core/belay.ts";
 import type { ModelError } from "../../../core/events.ts";
 import { perSession } from "../../../core/session.ts";
 import { log } from "../../../core/system/log.ts";
+import { describeForm } from "../questions.ts";
 import { usageOf } from "../usage.ts";
 import type { Context, HostV2 } from "./host.ts";
 import { meet } from "./prompts.ts";
@@ -21,7 +22,10 @@ const EVENTS = [
   "session.execution.failed",
   "session.execution.interrupted",
   "session.deleted",
+  "permission.asked",
   "permission.replied",
+  "form.created",
+  "form.replied",
   "form.cancelled",
 ] as const;
 
@@ -76,7 +80,7 @@ export async function hookTurns(belay: Belay, host: HostV2, context: Context, un
 
   async function listen(): Promise<void> {
     for await (const event of context.event.subscribe({ types: [...EVENTS], signal: unloaded })) {
-      const session = belay.sessions.get(event.data.sessionID);
+      const session = belay.sessions.get((event.type === "form.created" ? event.data.form : event.data).sessionID);
       if (!session) continue;
       const report = (work: Promise<unknown>): void =>
         void work.catch((error) => log(`Cannot handle ${event.type}`, error));
@@ -101,10 +105,25 @@ export async function hookTurns(belay: Belay, host: HostV2, context: Context, un
         case "session.execution.interrupted":
           report(belay.gate.turnEnded(session, { kind: "aborted" }));
           break;
+        case "permission.asked": {
+          const { id, action, resources } = event.data;
+          report(belay.asks.open(session, id, { kind: "permission", text: `${action} ${resources.join(", ")}` }));
+          break;
+        }
+        case "form.created":
+          report(
+            belay.asks.open(session, event.data.form.id, { kind: "question", text: describeForm(event.data.form) }),
+          );
+          break;
+        case "form.replied":
+          belay.asks.close(event.data.id);
+          break;
         case "permission.replied":
+          belay.asks.close(event.data.requestID);
           if (event.data.reply === "reject") belay.gate.refused(session);
           break;
         case "form.cancelled":
+          belay.asks.close(event.data.id);
           belay.gate.refused(session);
           break;
         case "session.deleted":
