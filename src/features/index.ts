@@ -4,9 +4,11 @@ import { claudeCode } from "./claude-code/index.ts";
 import { edit } from "./edit/index.ts";
 import { goal } from "./goal/index.ts";
 import { keywords } from "./keywords/index.ts";
+import { notifications } from "./notifications/index.ts";
 import { skills } from "./skills/index.ts";
 import { tasks } from "./tasks/index.ts";
 import { todos } from "./todos/index.ts";
+import { tracing } from "./tracing/index.ts";
 
 /** Every feature. Hooks run in this order. */
 export const features: Feature[] = [
@@ -21,4 +23,7 @@ export const features: Feature[] = [
   todos,
   skills,
   claudeCode,
+  // After the goal, whose verdict they pass on.
+  notifications,
+  tracing,
 ];

@@ -1,0 +1,25 @@
+/** A message that someone wrote in a chat. */
+export interface ChatMessage {
+  /** Its place in the feed. */
+  position: string;
+  room: string;
+  author: string;
+  text: string;
+  /** The id of the message that it answers. */
+  replyTo?: string;
+}
+
+/** One room of a chat service, as a bot sees it. */
+export interface Chat {
+  name: string;
+  room: string;
+  /** Names the feed that `read` reads, which other projects may share. It holds no secret. */
+  feed: string;
+  /** The users whose replies count. */
+  allowed: string[];
+  /** Posts plain text, and gives the id of the message. */
+  post(text: string, signal: AbortSignal): Promise<string>;
+  /** Where to read from, for a first message that the bot has just posted. */
+  startAfter(messageId: string): string;
+  read(after: string, signal: AbortSignal): Promise<ChatMessage[]>;
+}
