@@ -4,18 +4,18 @@ import { describeProblem } from "./config/config.ts";
 import { isObject } from "./config/jsonc.ts";
 import { coreSettings } from "./config/schema.ts";
 import { Dispatcher } from "./dispatcher.ts";
-import type { ToolCall, Usage } from "./events.ts";
-import type { Agent, Command, CommandResult, Feature, FeatureParts } from "./feature.ts";
+import type { RequestSettings, ToolCall, Usage } from "./events.ts";
+import type { Agent, Command, CommandResult, Feature, FeatureParts, Team } from "./feature.ts";
 import { Gate } from "./gate/gate.ts";
 import { isOwnMessage, markOwn } from "./gate/marking.ts";
 import type { Host } from "./host.ts";
 import { Project } from "./project.ts";
-import { modelName, Session } from "./session.ts";
+import { type ModelRef, modelName, Session } from "./session.ts";
 import { log } from "./system/log.ts";
 import { clip, messageOf } from "./text.ts";
 import { GATEWAY, gatewayTool } from "./tools/gateway.ts";
 import { runTool } from "./tools/run.ts";
-import type { Tool, ToolContext, ToolResult } from "./tools/tool.ts";
+import type { PermissionRequest, Tool, ToolContext, ToolResult } from "./tools/tool.ts";
 
 /** Belay inside a host, for one directory. An adapter reports events to the `on…` methods and applies the answers. */
 export class Belay extends Project {
@@ -27,7 +27,10 @@ export class Belay extends Project {
   /** The tools for the host to list. The rest are behind the gateway among them. */
   readonly tools: Tool[];
   readonly commands: Command[];
+  readonly team: Team;
   readonly agents: Agent[];
+  /** The names of all of Belay's tools, listed or not. */
+  readonly toolNames: string[];
   /** The host's own tools, too, are hidden when the config disables them. */
   readonly disabledTools: string[];
   private readonly parts: FeatureParts[] = [];
@@ -61,10 +64,11 @@ export class Belay extends Project {
       this.parts.flatMap((part) => part.commands ?? []),
       settings.disabled_commands,
     );
-    this.agents = enabled(
-      this.parts.flatMap((part) => part.agents ?? []),
-      settings.disabled_agents,
-    );
+    const offered = this.parts.flatMap((part) => part.agents ?? []);
+    const agents = enabled(offered, settings.disabled_agents);
+    const team = this.parts.find((part) => part.team)?.team?.(offered);
+    this.team = team ?? { agents, hostAgents: [], disabled: [], order: [] };
+    this.agents = this.team.agents;
     const tools = enabled(
       this.parts.flatMap((part) => part.tools ?? []),
       settings.disabled_tools,
@@ -72,6 +76,7 @@ export class Belay extends Project {
     const rare = tools.filter((tool) => tool.summary && !settings.direct_tools.includes(tool.name));
     this.tools = tools.filter((tool) => !rare.includes(tool));
     if (rare.length) this.tools.push(gatewayTool(rare, (...call) => this.runBehindGateway(...call)));
+    this.toolNames = [...this.tools, ...rare].map(({ name }) => name);
   }
 
   /** The session with this id. An adapter names the parent the first time that it meets a child. */
@@ -83,6 +88,8 @@ export class Belay extends Project {
 
   /** False while the session's agent only reads or plans. */
   async canEdit(session: Session): Promise<boolean> {
+    const access = this.agents.find(({ name }) => name === session.agent)?.access ?? "write";
+    if (access !== "write") return false;
     return (await this.host.agents()).find(({ name }) => name === session.agent)?.canEdit ?? true;
   }
 
@@ -113,6 +120,37 @@ export class Belay extends Project {
       this.journal.add(session, "command", { name: command.name, ...result });
     }
     return result;
+  }
+
+  /** A part of the system prompt as `model` should see it. */
+  systemPrompt(session: Session, model: ModelRef, text: string): string {
+    const { prompt = "", guidance } = this.agents.find(({ name }) => name === session.agent) ?? {};
+    const guided =
+      guidance && text.startsWith(prompt) ? `${prompt}\n\n${guidance(model)}${text.slice(prompt.length)}` : text;
+    return this.parts.reduce((result, part) => part.rewordSystem?.(result) ?? result, guided);
+  }
+
+  toolDescription(name: string, description: string): string {
+    return this.parts.reduce((result, part) => part.describeTool?.(name, result) ?? result, description);
+  }
+
+  /** Sets the `model` that a main session's prompt goes to. An adapter calls this before `onPrompt`. */
+  async onRoute(session: Session, named?: ModelRef): Promise<void> {
+    for await (const { model } of this.dispatcher.decisions("route", { session, named })) {
+      session.model = model ?? session.model;
+    }
+  }
+
+  async onTune(session: Session): Promise<RequestSettings> {
+    const decisions = await this.dispatcher.emit("tune", { session });
+    return Object.assign({}, ...decisions.map(({ settings }) => settings));
+  }
+
+  /** Throws, with the reason for the model, if a guard refuses what one of Belay's tools is about to do. */
+  async onPermit(session: Session, request: PermissionRequest): Promise<void> {
+    for await (const { deny } of this.dispatcher.decisions("permit", { session, request })) {
+      if (deny) throw new Error(deny);
+    }
   }
 
   /** Gives the context to store with a prompt. */

@@ -8,6 +8,7 @@ const DEFAULT_TIMEOUT_MS = 30_000;
 /** What a failed handler counts as. A guard denies, and work that could not be judged is not done. */
 const ON_FAILURE: { [Name in EventName]?: (reason: string) => DecisionOf<Name> } = {
   beforeTool: (reason) => ({ deny: reason }),
+  permit: (reason) => ({ deny: reason }),
   beforeChild: (reason) => ({ deny: reason }),
   idle: (reason) => ({ open: reason }),
 };

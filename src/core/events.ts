@@ -1,4 +1,5 @@
 import type { ModelRef, Session } from "./session.ts";
+import type { PermissionRequest } from "./tools/tool.ts";
 
 /** What a tool does, whatever its host calls it. */
 export type ToolKind =
@@ -35,6 +36,14 @@ export interface Usage {
 
 export const totalTokens = ({ input, output, reasoning, cacheRead, cacheWrite }: Omit<Usage, "cost">): number =>
   input + output + reasoning + cacheRead + cacheWrite;
+
+export interface RequestSettings {
+  temperature?: number;
+  topP?: number;
+  maxTokens?: number;
+  /** Options for the provider. */
+  options?: Record<string, unknown>;
+}
 
 /** A request that got no answer. An abort or a full context window is none. */
 export interface ModelError {
@@ -83,6 +92,10 @@ export interface OpenWork {
 
 /** Each event, with what a handler receives and what it may decide. */
 export interface Events {
+  /** Chooses the model for a user's prompt, which may have `named` one. Handlers see the choice so far as the session's `model`. */
+  route: { input: { named?: ModelRef }; decision: { model?: ModelRef } };
+  /** Gives the settings of the request that is about to go to the session's model. */
+  tune: { input: object; decision: { settings?: RequestSettings } };
   /** A prompt from the user or, in a child, from its parent. Belay's own messages raise no event. */
   prompt: { input: { text: string }; decision: Context };
   /** The host waits for these handlers before each request to the model. `signal` aborts when the turn ends. */
@@ -95,6 +108,8 @@ export interface Events {
   waiting: { input: object; decision: never };
   /** Handlers are guards: one that fails denies the call. */
   beforeTool: { input: { call: ToolCall }; decision: { deny?: string } };
+  /** One of Belay's tools is about to ask the host for a permission. Handlers are guards. */
+  permit: { input: { request: PermissionRequest }; decision: { deny?: string } };
   /** A tool succeeded. `output` replaces its result, for later handlers too. `changes` omits the shell's. */
   afterTool: {
     input: { call: ToolCall; output: string; changes: FileChange[] };

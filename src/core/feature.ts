@@ -28,14 +28,40 @@ export interface Command {
   run(session: Session, args: string): Promise<CommandResult>;
 }
 
+/** What an agent may change: anything, only plans, or nothing. */
+export type Access = "write" | "plan" | "read";
+
+/** A rule for the host. The actions are `edit`, `bash`, `task` and other tools' names; the last match wins. */
+export interface PermissionRule {
+  action: string;
+  pattern: string;
+  effect: "allow" | "ask" | "deny";
+}
+
 export interface Agent {
   name: string;
   description: string;
   mode: "primary" | "subagent" | "all";
   prompt: string;
+  /** What to add to the prompt on this model. */
+  guidance?(model: ModelRef): string;
+  /** "write" unless set. */
+  access?: Access;
+  permissions?: PermissionRule[];
   model?: ModelRef;
-  /** New sessions start with this agent, unless the user chose another. */
-  default?: boolean;
+  color?: string;
+}
+
+export type AgentChanges = Partial<Agent> & { name: string };
+
+/** The agents as the user's settings leave them. */
+export interface Team {
+  agents: Agent[];
+  /** Changes to agents that only the host knows. One with a prompt is created if the host lacks it. */
+  hostAgents: AgentChanges[];
+  disabled: string[];
+  /** The primary agents in order. New sessions start with the first, unless the user chose another. */
+  order: string[];
 }
 
 export interface FeatureParts {
@@ -43,6 +69,12 @@ export interface FeatureParts {
   tools?: Tool[];
   commands?: Command[];
   agents?: Agent[];
+  /** Makes the team from the agents of all features. Only one feature does. */
+  team?(offered: Agent[]): Team;
+  /** Rewords a tool's description, the host's own too. The same text must always give the same result. */
+  describeTool?(name: string, description: string): string;
+  /** The same for a part of the system prompt. */
+  rewordSystem?(text: string): string;
   dispose?(): Promise<void> | void;
 }
 
@@ -63,7 +95,7 @@ export interface Feature<S extends Shape = Shape> {
   name: string;
   /** Its top-level config keys. */
   config?: S;
-  /** Keys, dotted if nested, that a project's config sets only after `belay trust`. */
+  /** Keys, dotted if nested and with `*` for any name, that a project's config sets only after `belay trust`. */
   needsTrust?: string[];
   /** Rewrites, in place, settings that the incumbent spells another way. */
   fromIncumbent?(settings: Json): void;

@@ -24,6 +24,30 @@ export interface HostAgent {
   mode: "primary" | "subagent" | "all";
   /** False for an agent that only reads or plans. */
   canEdit: boolean;
+  hidden?: boolean;
+  model?: ModelRef;
+}
+
+export interface HostModel {
+  provider: string;
+  id: string;
+  variants: string[];
+  /** Whether it takes sampling settings. */
+  temperature: boolean;
+  images: boolean;
+  maxOutput: number;
+  /** It runs on the user's machine or network. */
+  local: boolean;
+  /** The host offers it without an account. */
+  keyless: boolean;
+}
+
+/** The models that the host can reach. */
+export interface Catalog {
+  models: HostModel[];
+  /** The model that the host uses when none is named, and whether the user made it so. */
+  default?: ModelRef;
+  configured: boolean;
 }
 
 export interface TranscriptMessage {
@@ -74,6 +98,8 @@ export interface Host {
   format?(path: string): Promise<void>;
   /** Every agent that the host knows: its own, the user's and Belay's. */
   agents(): Promise<HostAgent[]>;
+  /** A host that chooses every model itself leaves this out. */
+  models?(): Promise<Catalog>;
   /** The program and arguments that put a command of the model's into the host's sandbox, if it has one. */
   sandbox?(): string[];
   /** Shows the user, not the model, a short message. */

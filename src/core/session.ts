@@ -15,6 +15,8 @@ export class Session {
   readonly silence = new Silence();
   agent?: string;
   model?: ModelRef;
+  /** The category of a child's task, if it was given one. */
+  category?: string;
   /** How many tokens of input the model takes, if the host says. */
   window?: number;
   /** When a tool last started or ended here or in a descendant. */

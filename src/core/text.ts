@@ -25,3 +25,12 @@ export function clip(text: string, length: number): string {
 /** A sentence that names the valid name nearest to `name`. */
 export const suggest = (name: string, valid: string[]): string =>
   valid.length ? `Did you mean "${closest(name.toLowerCase(), valid)}"?` : "";
+
+/** Whether `text` fits a pattern of the hosts' rules: `*` is any text, `?` one character, and a final ` *` is optional. */
+export function matchesWildcard(text: string, pattern: string): boolean {
+  const source = pattern
+    .replace(/[.+^${}()|[\]\\]/g, "\\$&")
+    .replaceAll("?", ".")
+    .replaceAll("*", ".*");
+  return new RegExp(`^${source.replace(/ \.\*$/, "(?: .*)?")}$`, "s").test(text);
+}

@@ -4,6 +4,7 @@ import { claudeCode } from "./claude-code/index.ts";
 import { edit } from "./edit/index.ts";
 import { goal } from "./goal/index.ts";
 import { keywords } from "./keywords/index.ts";
+import { models } from "./models/index.ts";
 import { notifications } from "./notifications/index.ts";
 import { skills } from "./skills/index.ts";
 import { tasks } from "./tasks/index.ts";
@@ -15,6 +16,7 @@ export const features: Feature[] = [
   // Before any guard, so that it also counts the calls that they deny.
   tasks,
   agents,
+  models,
   // Before any hook that changes what a read shows.
   edit,
   // Before the goal, which briefs the model on a goal that a keyword has just started.

@@ -82,8 +82,9 @@ export class Config {
   }
 
   private withholdUntrusted(settings: Json, file: string, features: Feature[], trust: Trust): void {
-    for (const kind of features.flatMap((feature) => feature.needsTrust ?? [])) {
-      const path = kind.split(".");
+    const patterns = features.flatMap((feature) => feature.needsTrust ?? []);
+    for (const path of patterns.flatMap((pattern) => expand(settings, pattern.split(".")))) {
+      const kind = path.join(".");
       const value = valueAt(settings, path);
       if (value === undefined) continue;
       const item = { kind, file, content: JSON.stringify(value) };
@@ -93,6 +94,14 @@ export class Config {
       delete (valueAt(settings, path.slice(0, -1)) as Json)[String(path.at(-1))];
     }
   }
+}
+
+/** The paths that `path` stands for, where `*` is every key at its level. */
+function expand(settings: Json, path: string[]): string[][] {
+  const star = path.indexOf("*");
+  if (star < 0) return [path];
+  const keys = Object.keys(valueAt(settings, path.slice(0, star)) ?? {});
+  return keys.map((key) => path.with(star, key));
 }
 
 function fromIncumbent(found: Json, features: Feature[]): Json {

@@ -1,11 +1,16 @@
 import { defineFeature } from "../../core/feature.ts";
-import prompt from "./sisyphus.md";
+import { roleGuard } from "./guard.ts";
+import { roster } from "./roster.ts";
+import { agentSettings, fromIncumbent } from "./settings.ts";
+import { assemble } from "./team.ts";
+
+export { accessOf, type Delegation, delegation } from "./roles.ts";
+export { agentSettings };
 
 export const agents = defineFeature({
   name: "agents",
-  setup: () => ({
-    agents: [
-      { name: "sisyphus", description: "Answers, or works to a verified end", mode: "primary", prompt, default: true },
-    ],
-  }),
+  config: agentSettings,
+  needsTrust: ["agents.*.permission"],
+  fromIncumbent,
+  setup: (belay) => ({ agents: roster(), team: (offered) => assemble(belay, offered), hooks: [roleGuard(belay)] }),
 });

@@ -6,15 +6,20 @@ import { registerParts } from "./config.ts";
 import { eventHook } from "./events.ts";
 import { HostV1 } from "./host.ts";
 import { promptHooks } from "./prompts.ts";
+import { systemHook } from "./requests.ts";
 import { toolHooks } from "./tools.ts";
 
 export function serveV1(input: PluginInput, features: Feature[]): Hooks {
   const host = new HostV1(input.client);
   const belay = new Belay(input.directory, features, host);
   return {
-    config: async (config) => registerParts(belay, config),
+    async config(config) {
+      host.config = config as typeof host.config;
+      registerParts(belay, config);
+    },
     event: eventHook(belay, host),
     ...promptHooks(belay, host),
+    ...systemHook(belay),
     ...compactionHooks(belay),
     ...toolHooks(belay, input.worktree),
     dispose: () => belay.dispose(),

@@ -4,6 +4,7 @@ import type { Agent, Config, Message, Part, Session as SessionInfo } from "@open
 import type {
   Attachment,
   Capabilities,
+  Catalog,
   Host,
   HostAgent,
   StoredSession,
@@ -13,6 +14,7 @@ import type { ModelRef, Session } from "../../../core/session.ts";
 import { log } from "../../../core/system/log.ts";
 import { type Rule, stricterOf } from "../child-rules.ts";
 import { outputFolder } from "../output-folder.ts";
+import { catalogV1, hostAgentV1, type Providers } from "./catalog.ts";
 
 const STORE_LIMIT_MS = 30_000;
 
@@ -58,6 +60,9 @@ export class HostV1 implements Host {
   readonly skipped = new Set<Session>();
   /** When each retried turn was sent. Until its message is stored, errors and idles belong to the turn before. */
   readonly retrying = new Map<Session, number>();
+  /** The config that the host gave the plugin. */
+  config: Config = {};
+  private catalog?: Promise<Catalog>;
   private agentList?: Promise<Agent[]>;
 
   constructor(private readonly client: PluginInput["client"]) {}
@@ -135,7 +140,7 @@ export class HostV1 implements Host {
   }
 
   async compact({ id, model }: Session): Promise<void> {
-    const { compaction } = await this.call<Config>("GET", "/config");
+    const { compaction } = this.config;
     if (!model || compaction?.auto === false) return;
     const queued = once(this.stored, `compaction ${id}`, { signal: AbortSignal.timeout(STORE_LIMIT_MS) });
     // The reply comes only when the whole turn ends.
@@ -146,10 +151,13 @@ export class HostV1 implements Host {
   }
 
   async agents(): Promise<HostAgent[]> {
-    return (await this.rawAgents()).map(({ name, description, mode, permission }) => {
-      const rule = permission.findLast((rule) => ["edit", "*"].includes(rule.permission) && rule.pattern === "*");
-      return { name, description, mode, canEdit: rule?.action !== "deny" };
-    });
+    return (await this.rawAgents()).map(hostAgentV1);
+  }
+
+  /** The host starts its plugins anew when its config or a login changes. */
+  models(): Promise<Catalog> {
+    this.catalog ??= this.call<Providers>("GET", "/config/providers").then((found) => catalogV1(found, this.config));
+    return this.catalog;
   }
 
   async notify(_session: Session, message: string): Promise<void> {

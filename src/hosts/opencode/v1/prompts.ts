@@ -1,10 +1,12 @@
 import type { Hooks } from "@opencode-ai/plugin";
 import type { Part, UserMessage } from "@opencode-ai/sdk/v2";
 import type { Belay } from "../../../core/belay.ts";
+import { isOwnMessage } from "../../../core/gate/marking.ts";
 import type { Session } from "../../../core/session.ts";
 import { inputLimit } from "./compaction.ts";
 import { type HostV1, type StoredMessage, textOf } from "./host.ts";
 import { keepTurnOpen } from "./one-shot.ts";
+import { tuneRequest } from "./requests.ts";
 
 /** The hooks around a message and the requests that answer it. */
 export function promptHooks(belay: Belay, host: HostV1): Hooks {
@@ -33,7 +35,7 @@ export function promptHooks(belay: Belay, host: HostV1): Hooks {
       output.parts.splice(0, output.parts.length, { type: "text", ...part } as (typeof files)[number], ...files);
     },
 
-    async "chat.message"({ sessionID }, output) {
+    async "chat.message"({ sessionID, model: named }, output) {
       const session = await meet(sessionID);
       const message = output.message as UserMessage;
       const parts = output.parts as Part[];
@@ -44,6 +46,11 @@ export function promptHooks(belay: Belay, host: HostV1): Hooks {
       noticeOnly.delete(session);
       session.agent = message.agent;
       session.model = { provider: message.model.providerID, id: message.model.modelID, variant: message.model.variant };
+      if (!session.parent && !isOwnMessage(textOf(parts))) {
+        await belay.onRoute(session, named && session.model);
+        const { provider, id, variant } = session.model;
+        message.model = { providerID: provider, modelID: id, variant };
+      }
       // Synthetic parts beside the user's own are the contents of attached files.
       const typed = parts.filter((part) => !("synthetic" in part && part.synthetic));
       const text = await belay.onPrompt(session, textOf(typed.length ? typed : parts));
@@ -66,8 +73,9 @@ export function promptHooks(belay: Belay, host: HostV1): Hooks {
       compacting.add(await meet(sessionID));
     },
 
-    async "chat.params"({ sessionID, agent, model }) {
+    async "chat.params"({ sessionID, agent, model }, params) {
       const session = belay.sessions.get(sessionID);
+      if (session && agent === session.agent) await tuneRequest(belay, sessionID, params);
       if (session && agent === session.agent) session.window = inputLimit(model.limit);
       if (session && agent === "compaction" && compacting.delete(session)) summarising.add(session);
       else if (session && agent !== "title") summarising.delete(session);

@@ -14,6 +14,7 @@ export function toolHooks(belay: Belay, worktree: string): Hooks {
     args: {},
     async execute(args, context) {
       const permit = async (request: PermissionRequest): Promise<void> => {
+        await belay.onPermit(session, request);
         for (const { action, resources, always, metadata } of await asksFor(request, belay, dialect)) {
           await context.ask({ permission: action, patterns: resources, always, metadata });
         }
@@ -36,6 +37,7 @@ export function toolHooks(belay: Belay, worktree: string): Hooks {
     async "tool.definition"({ toolID }, output) {
       const tool = belay.tools.find(({ name }) => name === toolID);
       if (tool) Object.assign(output, { jsonSchema: inputSchemaOf(tool) });
+      output.description = belay.toolDescription(toolID, output.description);
     },
 
     async "shell.env"({ sessionID }, { env }) {

@@ -3,6 +3,7 @@ import type { Feature } from "../../../core/feature.ts";
 import { type Context, HostV2 } from "./host.ts";
 import { registerParts } from "./parts.ts";
 import { hookPrompts } from "./prompts.ts";
+import { hookRequests } from "./requests.ts";
 import { hookTools } from "./tools.ts";
 import { hookTurns } from "./turns.ts";
 
@@ -10,10 +11,12 @@ export async function setUpV2(context: Context, features: Feature[]): Promise<()
   const host = new HostV2(context);
   const belay = new Belay(context.location.directory, features, host);
   const unloaded = new AbortController();
+  await host.watchDefaultModel();
   await registerParts(belay, context);
-  await hookPrompts(belay, context);
+  await hookPrompts(belay, host, context);
   await hookTools(belay, context);
   await hookTurns(belay, host, context, unloaded.signal);
+  await hookRequests(belay, context);
   return () => {
     unloaded.abort();
     return belay.dispose();

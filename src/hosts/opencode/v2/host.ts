@@ -1,9 +1,11 @@
 import { EventEmitter, once } from "node:events";
+import { isDeepStrictEqual } from "node:util";
 import type { Plugin } from "@opencode/plugin";
 import { markOwn } from "../../../core/gate/marking.ts";
 import type {
   Attachment,
   Capabilities,
+  Catalog,
   Host,
   HostAgent,
   StoredSession,
@@ -12,6 +14,7 @@ import type {
 import type { ModelRef, Session } from "../../../core/session.ts";
 import { type Rule, stricterOf } from "../child-rules.ts";
 import { outputFolder } from "../output-folder.ts";
+import { catalogV2, hostAgentV2 } from "./catalog.ts";
 
 export type Context = Plugin.Context;
 
@@ -34,6 +37,8 @@ export class HostV2 implements Host {
   private readonly executing = new Map<Session, string[]>();
   /** Emits a session's id once the end of its turn has been reported. */
   private readonly ended = new EventEmitter();
+  private readonly switched = new WeakMap<Session, object>();
+  private hasConfiguredModel = (): boolean => false;
 
   constructor(private readonly context: Context) {}
 
@@ -66,8 +71,11 @@ export class HostV2 implements Host {
     await this.send(session, markOwn("The last request failed. Carry on."));
   }
 
-  async useModel({ id, model }: Session): Promise<void> {
-    if (model) await this.context.session.switchModel({ sessionID: id, model: hostModel(model) });
+  async useModel(session: Session): Promise<void> {
+    if (!session.model) return;
+    const model = hostModel(session.model);
+    this.switched.set(session, model);
+    await this.context.session.switchModel({ sessionID: session.id, model });
   }
 
   async createChild(parent: Session, child: { title: string; agent: string; model?: ModelRef }): Promise<string> {
@@ -123,10 +131,24 @@ export class HostV2 implements Host {
   }
 
   async agents(): Promise<HostAgent[]> {
-    return (await this.context.agent.list()).data.map(({ id, description, mode, permissions }) => {
-      const rule = permissions.findLast(({ action, resource }) => ["edit", "*"].includes(action) && resource === "*");
-      return { name: id, description, mode, canEdit: rule?.effect !== "deny" };
+    return (await this.context.agent.list()).data.map(hostAgentV2);
+  }
+
+  async models(): Promise<Catalog> {
+    const [models, standard] = await Promise.all([this.context.model.list(), this.context.model.default()]);
+    return catalogV2(models.data, standard.data, this.hasConfiguredModel());
+  }
+
+  /** Only the editor of the model list shows whether the user's config names the default. */
+  async watchDefaultModel(): Promise<void> {
+    await this.context.model.transform((editor) => {
+      this.hasConfiguredModel = () => editor.default.get() !== undefined;
     });
+  }
+
+  /** The model of a session, unless Belay put it there. */
+  namedModel(session: Session, selected?: ModelRef): ModelRef | undefined {
+    return isDeepStrictEqual(selected && hostModel(selected), this.switched.get(session)) ? undefined : selected;
   }
 
   /** A server plugin has no toast. The TUI shows a message's description, but within a turn one would cost a request. */

@@ -1,17 +1,11 @@
 import type { Belay } from "../../../core/belay.ts";
-import { type Context, hostModel } from "./host.ts";
+import { registerAgents } from "./agents.ts";
+import type { Context } from "./host.ts";
 import { meet } from "./prompts.ts";
 
 /** Registers Belay's agents and commands. The host applies the user's config afterwards, so that wins. */
 export async function registerParts(belay: Belay, context: Context): Promise<void> {
-  await context.agent.transform((editor) => {
-    for (const { name, description, mode, prompt, model, default: isDefault } of belay.agents) {
-      editor.update(name, (agent) =>
-        Object.assign(agent, { description, mode, system: prompt }, model && { model: hostModel(model) }),
-      );
-      if (isDefault) editor.default(name);
-    }
-  });
+  await registerAgents(belay, context);
 
   await context.command.transform((editor) => {
     for (const command of belay.commands) {

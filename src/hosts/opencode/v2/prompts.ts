@@ -1,6 +1,7 @@
 import type { Belay } from "../../../core/belay.ts";
 import type { Session } from "../../../core/session.ts";
-import type { Context } from "./host.ts";
+import { modelRef } from "./catalog.ts";
+import type { Context, HostV2 } from "./host.ts";
 
 export async function meet(belay: Belay, context: Context, sessionID: string): Promise<Session> {
   const known = belay.sessions.get(sessionID);
@@ -9,10 +10,18 @@ export async function meet(belay: Belay, context: Context, sessionID: string): P
   return belay.session(sessionID, parentID ? await meet(belay, context, parentID) : undefined);
 }
 
-export async function hookPrompts(belay: Belay, context: Context): Promise<void> {
+export async function hookPrompts(belay: Belay, host: HostV2, context: Context): Promise<void> {
   await context.session.hook("prompt", async ({ sessionID, prompt }) => {
     const session = await meet(belay, context, sessionID);
-    session.agent = (await context.session.get({ sessionID })).agent ?? session.agent;
+    const info = await context.session.get({ sessionID });
+    // The host lists its default agent first.
+    session.agent = info.agent ?? session.agent ?? (await host.agents())[0]?.name;
+    if (!session.parent) {
+      const selected = info.model && modelRef(info.model);
+      session.model = selected;
+      await belay.onRoute(session, host.namedModel(session, selected));
+      if (session.model !== selected) await host.useModel(session);
+    }
     const text = await belay.onPrompt(session, prompt.text);
     if (text) prompt.text += `\n\n${text}`;
   });

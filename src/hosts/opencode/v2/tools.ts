@@ -25,6 +25,7 @@ export async function hookTools(belay: Belay, context: Context): Promise<void> {
         async execute(args, { sessionID, agent, messageID, id, signal }) {
           const source = { type: "tool", messageID, id } as const;
           const permit = async (request: PermissionRequest): Promise<void> => {
+            await belay.onPermit(belay.session(sessionID), request);
             for (const { action, resources, always, metadata } of await asksFor(request, belay, dialect)) {
               await context.permission.assert({
                 sessionID,

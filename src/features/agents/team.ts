@@ -1,0 +1,73 @@
+import type { Belay } from "../../core/belay.ts";
+import { promptSetting } from "../../core/config/prompt-setting.ts";
+import { coreSettings } from "../../core/config/schema.ts";
+import type { Agent, AgentChanges, PermissionRule, Team } from "../../core/feature.ts";
+import { Wishes } from "../models/index.ts";
+import { paragraphs, ROLES } from "./roster.ts";
+import { agentSettings, type Override } from "./settings.ts";
+
+const BEYOND_READING = ["bash", "grep", "glob", "webfetch", "websearch", "todowrite", "skill", "belay"];
+
+/** Applies the user's settings to the agents of all features, and to those that only the host knows. */
+export function assemble(belay: Belay, offered: Agent[]): Team {
+  const { agents: overrides, agent_order } = belay.config.read(agentSettings);
+  const disabled = new Set([
+    ...belay.config.read(coreSettings).disabled_agents,
+    ...Object.keys(overrides).filter((name) => overrides[name]?.disable),
+  ]);
+  const wishes = new Wishes(belay);
+  const text = (name: string, key: string): string | undefined => promptSetting(belay, ["agents", name, key]);
+
+  function changesTo(name: string): AgentChanges {
+    const { description, mode, color, ...override } = overrides[name] ?? {};
+    const changes = { description, mode, color, model: wishes.configuredModel(name) };
+    const defined = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
+    return { name, ...defined, permissions: rulesFor(name, override) };
+  }
+
+  function adjusted(agent: Agent): Agent {
+    const changes = changesTo(agent.name);
+    const prompt = text(agent.name, "prompt");
+    return {
+      ...agent,
+      ...changes,
+      prompt: paragraphs(prompt ?? agent.prompt, text(agent.name, "prompt_append")),
+      guidance: prompt ? undefined : agent.guidance,
+      permissions: [...(agent.permissions ?? []), ...(changes.permissions ?? [])],
+    };
+  }
+
+  const others = Object.keys(overrides).filter((name) => !offered.some((agent) => agent.name === name));
+  const agents = offered.filter(({ name }) => !disabled.has(name)).map(adjusted);
+  const hostAgents = others
+    .filter((name) => !disabled.has(name))
+    .map((name) => {
+      const prompt = text(name, "prompt");
+      return { ...changesTo(name), ...(prompt && { prompt: paragraphs(prompt, text(name, "prompt_append")) }) };
+    });
+  const isPrimary = (name: string): boolean =>
+    !disabled.has(name) && [...agents, ...hostAgents].find((agent) => agent.name === name)?.mode !== "subagent";
+  const order = new Set([...agent_order, ...agents.filter(({ mode }) => mode === "primary").map(({ name }) => name)]);
+  return { agents, hostAgents, disabled: [...disabled], order: [...order].filter(isPrimary) };
+}
+
+/** The user's rules, then the role's, which take tools out of the agent's list. The guard is what holds the role. */
+function rulesFor(name: string, { permission = {}, tools = {} }: Override): PermissionRule[] {
+  const role = ROLES[name];
+  const denied = [
+    ...Object.keys(tools).filter((tool) => !tools[tool]),
+    ...(role?.access === "read" ? ["edit"] : []),
+    ...(role?.delegates?.length === 0 ? ["task"] : []),
+    ...(role?.onlyReads ? BEYOND_READING : []),
+  ];
+  return [
+    ...Object.entries(permission).flatMap(([action, rule]) =>
+      Object.entries(typeof rule === "string" ? { "*": rule } : rule).map(([pattern, effect]) => ({
+        action,
+        pattern,
+        effect,
+      })),
+    ),
+    ...denied.map((action) => ({ action, pattern: "*", effect: "deny" as const })),
+  ];
+}

@@ -1,0 +1,118 @@
+import type { Belay } from "../../core/belay.ts";
+import type { Command, Hook } from "../../core/feature.ts";
+import type { Catalog } from "../../core/host.ts";
+import { type ModelRef, modelName, type Session } from "../../core/session.ts";
+import type { Records } from "../../core/store/store.ts";
+import { type Choice, type Question, type Resolution, resolve } from "./resolve.ts";
+import { NO_PROFILE, Wishes } from "./wishes.ts";
+
+export interface Need {
+  /** The session that the model is for or, for a child that does not exist yet, its parent. */
+  session: Session;
+  agent?: string;
+  category?: string;
+}
+
+/** What is known of a main session's model. */
+interface Route {
+  pick?: ModelRef;
+  /** The model that Belay chose. A host that names it in a later prompt is only repeating it. */
+  chosen?: ModelRef;
+}
+
+const NO_MODELS: Catalog = { models: [], configured: false };
+
+const routes = (belay: Belay): Records<Route> => belay.store.records<Route>("route");
+const same = (a?: ModelRef, b?: ModelRef): boolean => Boolean(a && b && modelName(a) === modelName(b));
+
+const registeredModel = (belay: Belay, agent?: string): ModelRef | undefined =>
+  [...belay.agents, ...belay.team.hostAgents].find(({ name }) => name === agent)?.model;
+
+export async function resolveFor(belay: Belay, { session, agent, category }: Need): Promise<Resolution> {
+  const [catalog, agents] = await Promise.all([belay.host.models?.() ?? NO_MODELS, belay.host.agents()]);
+  const { pick, chosen } = routes(belay).get(session.root.id) ?? {};
+  const primary = !session.parent && !category && agent === session.agent;
+  const hostModel = agents.find(({ name }) => name === agent)?.model;
+  const question: Question = {
+    agent,
+    category,
+    primary,
+    pick,
+    hostModel: same(hostModel, registeredModel(belay, agent)) ? undefined : hostModel,
+    inherited: primary ? undefined : (pick ?? chosen ?? session.root.model),
+  };
+  return resolve(new Wishes(belay), catalog, question);
+}
+
+/**
+ * The first choice, then the models that may replace it, each with its provenance. The user is told of a model that
+ * the host does not offer. Throws, with a reason for the model, if a category lacks the model that it requires.
+ */
+export async function modelChoices(belay: Belay, need: Need): Promise<Choice[]> {
+  const { choices, unmet, problems } = await resolveFor(belay, need);
+  if (unmet && need.category) {
+    throw new Error(`The category ${need.category} ${unmet}, which is not available. Use unspecified-high.`);
+  }
+  for (const problem of problems) belay.warn(problem, need.session);
+  return choices;
+}
+
+export function routingHook(belay: Belay): Hook {
+  const wishes = new Wishes(belay);
+  const records = routes(belay);
+  let profile = wishes.profile;
+  /** After a change of profile, a UI goes on naming the model that it showed for each agent. */
+  let leftovers: Map<string, ModelRef> | undefined;
+
+  function pickOf(route: Route, agent: string, named?: ModelRef): ModelRef | undefined {
+    if (profile !== wishes.profile) [profile, leftovers] = [wishes.profile, new Map()];
+    if (!named) return leftovers ? undefined : route.pick;
+    if (leftovers && !leftovers.has(agent) && wishes.configuredModel(agent)) leftovers.set(agent, named);
+    if (same(named, leftovers?.get(agent))) return undefined;
+    const isEcho = (model?: ModelRef): boolean =>
+      same(model, named) && (!named.variant || named.variant === model?.variant);
+    return isEcho(route.chosen) || isEcho(registeredModel(belay, agent)) ? undefined : named;
+  }
+
+  return {
+    name: "model-routing",
+    async route({ session, named }) {
+      const agent = session.agent ?? "";
+      const pick = pickOf(records.get(session.id) ?? {}, agent, named);
+      records.put(session.id, belay.root, { pick });
+      if (pick && !wishes.of("agents", agent).tuning.reasoning) return { model: pick };
+      const [first] = await modelChoices(belay, { session, agent });
+      if (!first) return;
+      if (!pick) records.put(session.id, belay.root, { chosen: first.model });
+      belay.journal.add(session, "route", { agent, model: modelName(first.model), why: first.why });
+      return { model: first.model };
+    },
+    async tune({ session }) {
+      const { agent, category, model } = session;
+      if (!wishes.mentions(agent, category)) return;
+      const { choices } = await resolveFor(belay, { session, agent, category });
+      return { settings: choices.find((choice) => same(choice.model, model))?.settings };
+    },
+    deleted: ({ session }) => records.delete(session.id),
+  };
+}
+
+export const profileCommand = (belay: Belay): Command => ({
+  name: "profile",
+  description: "Switch to a named set of models, or list the sets",
+  async run(_session, args) {
+    const wishes = new Wishes(belay);
+    const name = args.trim();
+    const problem = name && wishes.profileProblem(name);
+    if (problem) return { notice: problem };
+    if (name) wishes.useProfile(name);
+    const names = [...wishes.profileNames, NO_PROFILE].join(", ");
+    return { notice: `The model profile is ${wishes.profile ?? NO_PROFILE}. Profiles: ${names}.` };
+  },
+});
+
+declare module "../../core/store/journal.ts" {
+  interface JournalTypes {
+    route: { agent: string; model: string; why: string };
+  }
+}

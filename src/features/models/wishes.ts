@@ -1,0 +1,124 @@
+import type { Settings } from "../../core/config/schema.ts";
+import type { Project } from "../../core/project.ts";
+import { type ModelRef, parseModel } from "../../core/session.ts";
+import { suggest } from "../../core/text.ts";
+import { splitLevel } from "./matching.ts";
+import { type ModelFields, modelSettings, type Tuning } from "./settings.ts";
+
+export type Group = "agents" | "categories";
+
+/** A model that the config names, and the key that names it. */
+export interface Wish {
+  name: string;
+  key: string;
+  tuning: Tuning;
+}
+
+/** What the config says about the models of one agent or category. */
+export interface Preference {
+  model?: Wish;
+  fallbacks: Wish[];
+  tuning: Tuning;
+  category?: string;
+}
+
+export const NO_PROFILE = "none";
+
+/** The user's model settings, with the active profile laid over them. */
+export class Wishes {
+  /** The agents feature declares `agents`, with the model keys among its own. */
+  readonly settings: Settings<typeof modelSettings> & { agents: Record<string, ModelFields> };
+
+  constructor(
+    private readonly project: Project,
+    private readonly fixedProfile?: string,
+  ) {
+    this.settings = { agents: {}, ...project.config.read(modelSettings) };
+  }
+
+  get profileNames(): string[] {
+    return Object.keys(this.settings.model_profiles);
+  }
+
+  /** The profile last chosen for this project, else the config's. */
+  get profile(): string | undefined {
+    const names = this.profileNames;
+    if (!names.length) return undefined;
+    const stored = this.project.store.records<string>("model-profile").get(this.project.root);
+    const name = [this.fixedProfile, stored, this.settings.model_profile].find(
+      (candidate) => candidate === NO_PROFILE || names.includes(candidate ?? ""),
+    );
+    return name === NO_PROFILE ? undefined : name;
+  }
+
+  /** Why `name` cannot be the profile, if it cannot. */
+  profileProblem(name: string): string | undefined {
+    if (name === NO_PROFILE || this.profileNames.includes(name)) return undefined;
+    return `There is no profile "${name}". ${suggest(name, this.profileNames) || "Add one under model_profiles."}`;
+  }
+
+  useProfile(name: string): void {
+    this.project.store.records<string>("model-profile").put(this.project.root, this.project.root, name);
+  }
+
+  allowsProvider(): (provider: string) => boolean {
+    const only = this.settings.model_profiles[this.profile ?? ""]?.providers;
+    return (provider) => !this.settings.disabled_providers.includes(provider) && (only?.includes(provider) ?? true);
+  }
+
+  of(group: Group, name: string): Preference {
+    const { fields, key } = this.fields(group, name);
+    const { model, models = [], fallback_models = [], category, ...tuning } = fields;
+    const listed = [
+      ...(model ? [this.wish(model, `${key}.model`)] : []),
+      ...models.map((entry) => this.wish(entry, `${key}.models`)),
+    ];
+    const spare = [fallback_models].flat().map((entry) => this.wish(entry, `${key}.fallback_models`));
+    return { model: listed[0], fallbacks: [...listed.slice(1), ...spare], tuning: levelled(tuning), category };
+  }
+
+  /** Whether the config can have anything to say about this agent or category. */
+  mentions(agent = "", category = ""): boolean {
+    return agent in this.settings.agents || category in this.settings.categories || this.profileNames.length > 0;
+  }
+
+  /** The model that the config gives an agent, known without asking the host. */
+  configuredModel(agent: string): ModelRef | undefined {
+    const own = this.of("agents", agent);
+    const wish = own.model ?? (own.category ? this.of("categories", own.category).model : undefined);
+    const model = wish && parseModel(wish.name);
+    return model && { ...model, variant: wish.tuning.reasoning ?? own.tuning.reasoning };
+  }
+
+  /** A profile's entry replaces all the model keys beneath it, so that no fallback of the old set-up outlives it. */
+  private fields(group: Group, name: string): { fields: ModelFields; key: string } {
+    const active = this.profile;
+    const profile = this.settings.model_profiles[active ?? ""];
+    const entry = profile?.[group]?.[name];
+    const key = `${group}.${name}`;
+    if (entry) {
+      return { fields: typeof entry === "string" ? { model: entry } : entry, key: `model_profiles.${active}.${key}` };
+    }
+    if (profile?.model) return { fields: { model: profile.model }, key: `model_profiles.${active}` };
+    return { fields: this.settings[group][name] ?? {}, key };
+  }
+
+  private wish(entry: string | (Tuning & { model: string }), key: string): Wish {
+    const own = spelled(entry);
+    const aliases = this.settings.models;
+    const alias = Object.hasOwn(aliases, own.name) ? spelled(aliases[own.name] as typeof entry) : undefined;
+    return { name: alias?.name ?? own.name, key, tuning: { ...alias?.tuning, ...own.tuning } };
+  }
+}
+
+function spelled(entry: string | (Tuning & { model: string })): Omit<Wish, "key"> {
+  const { model, ...tuning } = typeof entry === "string" ? { model: entry } : entry;
+  const { name, level } = splitLevel(model);
+  return { name, tuning: levelled(tuning, level) };
+}
+
+/** Folds the three spellings of the level into `reasoning`. */
+function levelled(tuning: Tuning, suffix?: string): Tuning {
+  const reasoning = tuning.reasoning ?? tuning.reasoningEffort ?? tuning.variant ?? suffix;
+  return reasoning ? { ...tuning, reasoning } : tuning;
+}

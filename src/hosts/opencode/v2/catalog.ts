@@ -1,0 +1,36 @@
+import type { Catalog, HostAgent } from "../../../core/host.ts";
+import type { ModelRef } from "../../../core/session.ts";
+import { reachOf } from "../catalog.ts";
+import type { Context } from "./host.ts";
+
+export type ModelInfo = Awaited<ReturnType<Context["model"]["list"]>>["data"][number];
+export type AgentInfo = Awaited<ReturnType<Context["agent"]["list"]>>["data"][number];
+
+export const modelRef = (model: { providerID: string; id: string; variant?: string }): ModelRef => ({
+  provider: model.providerID,
+  id: model.id,
+  variant: model.variant === "default" ? undefined : model.variant,
+});
+
+export const catalogV2 = (
+  models: ModelInfo[],
+  standard: ModelInfo | null | undefined,
+  configured: boolean,
+): Catalog => ({
+  models: models.map(({ providerID, id, variants, capabilities, limit, settings }) => ({
+    provider: providerID,
+    id,
+    variants: variants.map((variant) => variant.id),
+    temperature: capabilities.temperature !== false,
+    images: capabilities.input.includes("image"),
+    maxOutput: limit.output,
+    ...reachOf(id, settings?.baseURL, settings?.apiKey),
+  })),
+  default: standard ? modelRef(standard) : undefined,
+  configured,
+});
+
+export function hostAgentV2({ id, description, mode, hidden, permissions, model }: AgentInfo): HostAgent {
+  const rule = permissions.findLast(({ action, resource }) => ["edit", "*"].includes(action) && resource === "*");
+  return { name: id, description, mode, hidden, canEdit: rule?.effect !== "deny", model: model && modelRef(model) };
+}

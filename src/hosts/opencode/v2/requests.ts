@@ -1,0 +1,20 @@
+import type { Belay } from "../../../core/belay.ts";
+import { modelRef } from "./catalog.ts";
+import type { Context } from "./host.ts";
+
+/** Shapes each request. Nothing here is stored, so it must come out the same at every step. */
+export async function hookRequests(belay: Belay, context: Context): Promise<void> {
+  await context.session.hook("context", async (event) => {
+    const session = belay.session(event.sessionID);
+    const model = modelRef(event.model);
+    event.system = event.system.map((part) => ({ ...part, text: belay.systemPrompt(session, model, part.text) }));
+    for (const [name, tool] of Object.entries(event.tools))
+      tool.description = belay.toolDescription(name, tool.description);
+    const { options, ...settings } = await belay.onTune(session);
+    Object.assign(
+      event.options,
+      options,
+      Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)),
+    );
+  });
+}
