@@ -91,6 +91,26 @@ program
   .option("-y, --yes", "do not ask")
   .action(lazily(() => import("./uninstall.ts")));
 
+const mcp = program.command("mcp").description("work with MCP servers");
+
+mcp
+  .command("oauth")
+  .description("log in to an MCP server, log out, or show the logins")
+  .addArgument(program.createArgument("<action>").choices(["login", "logout", "status"]))
+  .argument("[server]", "the server's name")
+  .option("-d, --directory <path>", "the project whose servers to use", ".")
+  .option("--server-url <url>", "its address, if no config names it")
+  .option("--client-id <id>", "a client that is already registered with it")
+  .option("--scopes <scopes...>", "the scopes to ask for")
+  .option("--port <number>", "the port of that client's redirect address", portNumber)
+  .action(lazily(() => import("./mcp-oauth.ts")));
+
+inProject("plans")
+  .alias("boulder")
+  .description("show the project's plans and how far each has got")
+  .option("--json", "print them as JSON")
+  .action(lazily(() => import("./plans.ts")));
+
 program
   .command("schema")
   .description("print the JSON Schema of belay.jsonc")

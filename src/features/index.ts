@@ -3,9 +3,13 @@ import { agents } from "./agents/index.ts";
 import { claudeCode } from "./claude-code/index.ts";
 import { edit } from "./edit/index.ts";
 import { goal } from "./goal/index.ts";
+import { history } from "./history/index.ts";
 import { keywords } from "./keywords/index.ts";
+import { longSessions } from "./long-sessions/index.ts";
+import { mcp } from "./mcp/index.ts";
 import { models } from "./models/index.ts";
 import { notifications } from "./notifications/index.ts";
+import { plans } from "./plans/index.ts";
 import { skills } from "./skills/index.ts";
 import { tasks } from "./tasks/index.ts";
 import { todos } from "./todos/index.ts";
@@ -22,10 +26,15 @@ export const features: Feature[] = [
   // Before the goal, which briefs the model on a goal that a keyword has just started.
   keywords,
   goal,
+  plans,
   todos,
   skills,
   claudeCode,
   // After the goal, whose verdict they pass on.
   notifications,
   tracing,
+  mcp,
+  history,
+  // Last, so that it cuts and measures a result as the model would get it.
+  longSessions,
 ];

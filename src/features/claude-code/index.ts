@@ -10,6 +10,7 @@ export {
   pluginPlaces,
   withVariables,
 } from "./plugins.ts";
+export { readJson } from "./settings.ts";
 export { claudeCodeSettings };
 
 export const claudeCode = defineFeature({

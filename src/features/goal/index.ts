@@ -8,6 +8,7 @@ export { describeResult, type Evidence, runCheck } from "./check.ts";
 export { handoverPrompt, RESUME_PROMPT } from "./commands.ts";
 export { type Goal, Goals, isUnfinished } from "./goals.ts";
 export { describeGoal, type GoalReport, reportOn } from "./report.ts";
+export { default as unattendedPrompt } from "./unattended.md";
 export { goalSettings };
 
 export const goal = defineFeature({

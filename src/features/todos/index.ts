@@ -19,6 +19,10 @@ interface StoredTodos {
 const isOpen = ({ status }: Todo): boolean => !/^(completed?|done|cancell?ed)$/i.test(status);
 const listed = (items: Todo[]): string => items.map(({ content, status }) => `- [${status}] ${content}`).join("\n");
 
+/** A session's todo list, one item to a line. */
+export const describeTodos = (belay: Belay, sessionId: string): string =>
+  listed(belay.store.records<StoredTodos>("todos").get(sessionId)?.todos ?? []);
+
 const todowrite = defineTool({
   name: "todowrite",
   description: fill(toolDescription),

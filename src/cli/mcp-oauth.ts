@@ -1,0 +1,70 @@
+import { spawn } from "node:child_process";
+import type { Project } from "../core/project.ts";
+import { Catalog, expanded, Login, loadSignIn, type Server } from "../features/mcp/index.ts";
+import { UsageError } from "../hosts/driver.ts";
+import { openProject } from "./open-project.ts";
+import { printable } from "./terminal.ts";
+
+interface Options {
+  directory: string;
+  serverUrl?: string;
+  clientId?: string;
+  scopes?: string[];
+  port?: number;
+}
+
+const OPENERS: Record<string, string> = { darwin: "open", win32: "explorer" };
+
+export default async function oauth(
+  action: "login" | "logout" | "status",
+  name: string | undefined,
+  options: Options,
+): Promise<number> {
+  const project = openProject(options.directory);
+  const catalog = new Catalog(project);
+  if (!name && action !== "status") throw new UsageError(`Name the server: belay mcp oauth ${action} <server>`);
+  if (!name) {
+    const remote = catalog.all().filter((server) => server.definition.url && catalog.isTrusted(server));
+    for (const server of remote) console.log(printable(`${server.name}: ${statusOf(project, server)}`));
+    return 0;
+  }
+
+  const server: Server = options.serverUrl
+    ? { name, origin: "user", definition: { url: options.serverUrl } }
+    : catalog.named(name);
+  const login = loginOf(project, server);
+  if (action === "logout") login.remove();
+  if (action === "login") {
+    const known = expanded(project, server).oauth;
+    const { clientId = known?.clientId, scopes = known?.scopes, port = known?.callbackPort } = options;
+    await (await loadSignIn())(login, { clientId, scopes, callbackPort: port }, openInBrowser);
+  }
+  console.log(printable(`${name}: ${statusOf(project, server)}`));
+  return action === "status" && !login.read().tokens ? 1 : 0;
+}
+
+function loginOf(project: Project, server: Server): Login {
+  const { url } = server.definition;
+  if (!url) throw new UsageError(`${server.name} is a local program, which has no login.`);
+  return new Login(expanded(project, { ...server, definition: { url } }).url ?? url);
+}
+
+function statusOf(project: Project, server: Server): string {
+  try {
+    const { tokens, expiresAt, wantedScope } = loginOf(project, server).read();
+    if (!tokens) return "not logged in";
+    if (expiresAt && expiresAt < Date.now() && !tokens.refresh_token) return "expired; log in again";
+    return `logged in${tokens.scope ? ` (${tokens.scope})` : ""}${wantedScope ? `; log in again to grant ${wantedScope}` : ""}`;
+  } catch (error) {
+    return (error as Error).message;
+  }
+}
+
+function openInBrowser(page: URL): void {
+  console.error(`Open this page to log in:\n${page}`);
+  const opener = process.env.BROWSER || OPENERS[process.platform] || "xdg-open";
+  // Without a browser, the printed address does the job.
+  spawn(opener, [page.href], { stdio: "ignore", detached: true })
+    .on("error", () => {})
+    .unref();
+}

@@ -1,0 +1,13 @@
+import { Plans } from "../features/plans/index.ts";
+import { openProject } from "./open-project.ts";
+import { printable } from "./terminal.ts";
+
+export default async function plans({ directory, json }: { directory: string; json?: boolean }): Promise<number> {
+  const found = new Plans(openProject(directory)).overview();
+  const lines = found.map(
+    ({ name, status, done, total, file, problem }) =>
+      `${name}: ${problem ?? `${status}, ${done} of ${total} steps done`} (${file})`,
+  );
+  console.log(json ? JSON.stringify(found) : printable(lines.join("\n") || "There is no plan here."));
+  return 0;
+}

@@ -1,0 +1,50 @@
+import { defineFeature } from "../../core/feature.ts";
+import { libraryOf } from "../skills/index.ts";
+import { Catalog, untrustedNotice } from "./catalog.ts";
+import { Pool } from "./pool.ts";
+import { mcpSettings } from "./settings.ts";
+import { mcpTool } from "./tools.ts";
+
+export { Login } from "./oauth/login.ts";
+export type { Server } from "./server.ts";
+export { expanded } from "./variables.ts";
+export { Catalog };
+
+export const loadSignIn = async (): Promise<typeof import("./oauth/sign-in.ts").signIn> =>
+  (await import("./oauth/sign-in.ts")).signIn;
+
+export const mcp = defineFeature({
+  name: "mcp",
+  config: mcpSettings,
+  needsTrust: ["mcp.servers"],
+  trustables: async (project) => new Catalog(project).all().flatMap(({ trustable }) => trustable ?? []),
+  setup(belay) {
+    const catalog = new Catalog(belay);
+    const pool = new Pool(belay);
+    const untrusted = catalog.untrusted();
+    if (untrusted.length) belay.warn(untrustedNotice(untrusted));
+    for (const problem of catalog.problems) belay.warn(problem);
+    return {
+      tools: [mcpTool(belay, catalog, pool)],
+      hooks: [
+        {
+          name: "skill-mcp",
+          afterTool({ session, call }) {
+            const skill = call.name === "skill" && libraryOf(belay).find(String(call.args.name ?? call.args.id));
+            const servers = skill ? catalog.ofSkill(skill) : [];
+            for (const problem of skill ? catalog.problems : []) belay.warn(problem, session);
+            if (!servers.length) return;
+            const waiting = servers.filter((server) => !catalog.isTrusted(server));
+            if (waiting.length) belay.warn(untrustedNotice(waiting), session);
+            const names = servers.map(({ name }) => name).join(", ");
+            return {
+              context: waiting.length ? untrustedNotice(waiting) : `This skill's MCP servers, for skill_mcp: ${names}`,
+            };
+          },
+          deleted: ({ session }) => pool.close(session),
+        },
+      ],
+      dispose: () => pool.close(),
+    };
+  },
+});

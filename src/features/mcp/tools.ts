@@ -1,0 +1,170 @@
+import type { Tool as ServerTool } from "@modelcontextprotocol/client";
+import * as z from "zod";
+import type { Belay } from "../../core/belay.ts";
+import { type Json, parseJsonc } from "../../core/config/jsonc.ts";
+import { clip, fill, suggest } from "../../core/text.ts";
+import { defineTool, type Tool, type ToolContext } from "../../core/tools/tool.ts";
+import type { Catalog } from "./catalog.ts";
+import type { Pool, Work } from "./pool.ts";
+import { textOf } from "./results.ts";
+import type { Server } from "./server.ts";
+import description from "./skill-mcp.md";
+
+const MAX_INDEXED_SERVERS = 20;
+/** A longer list of tools leaves out their arguments, which a wrong call then shows. */
+const MAX_FULL_LISTING = 8000;
+const MAX_ERROR = 4000;
+
+const jsonObject = z.record(z.string(), z.unknown());
+
+/** The name under which hosts offer a server's tool, and so the one that permission rules use. */
+const fullName = (server: Server, tool: string): string => `${server.name}_${tool}`.replace(/[^\w-]/g, "_");
+
+const usage = ({ inputSchema: { $schema, ...schema } }: ServerTool): string => `Arguments: ${JSON.stringify(schema)}`;
+
+export function mcpTool(belay: Belay, catalog: Catalog, pool: Pool): Tool {
+  const listTools: Work<ServerTool[]> = async (connection, options) => {
+    connection.tools = (await connection.client.listTools(undefined, options)).tools;
+    return connection.tools;
+  };
+
+  async function findTool(server: Server, name: string, context: ToolContext): Promise<ServerTool> {
+    const isIt = (tool: ServerTool): boolean => [tool.name, fullName(server, tool.name)].includes(name);
+    const tools = await pool.use(server, context, async (connection, options) =>
+      connection.tools?.some(isIt) ? connection.tools : listTools(connection, options),
+    );
+    const tool = tools.find(isIt);
+    if (tool) return tool;
+    const names = tools.map((other) => fullName(server, other.name));
+    throw new Error(`MCP server "${server.name}" has no tool "${name}". ${suggest(name, names)}`);
+  }
+
+  async function callTool(server: Server, tool: ServerTool, args: Json, context: ToolContext): Promise<string> {
+    if (server.origin !== "built-in" && !tool.annotations?.readOnlyHint && !(await belay.canEdit(context.session))) {
+      throw new Error(`This agent only reads, and "${server.name}" does not mark ${tool.name} as read-only.`);
+    }
+    const result = await pool.use(server, context, ({ client }, options) =>
+      client.callTool({ name: tool.name, arguments: args }, options),
+    );
+    const text =
+      textOf(belay.host, result.content) || JSON.stringify(result.structuredContent) || "Done, with no output.";
+    if (result.isError)
+      throw new Error(`${fullName(server, tool.name)} failed: ${text.slice(0, MAX_ERROR)}\n${usage(tool)}`);
+    return text;
+  }
+
+  const describe =
+    (server: Server): Work<string> =>
+    async (connection, options) => {
+      const { client } = connection;
+      const offers = client.getServerCapabilities() ?? {};
+      const tools = (await listTools(connection, options)).filter(
+        ({ name }) => !belay.disabledTools.includes(fullName(server, name)),
+      );
+      const full = tools.map((tool) => `${fullName(server, tool.name)}: ${tool.description ?? ""}\n${usage(tool)}`);
+      const brief = tools.map(
+        (tool) =>
+          `${fullName(server, tool.name)}(${Object.keys(tool.inputSchema.properties ?? {}).join(", ")}): ${clip(tool.description ?? "", 160)}`,
+      );
+      const resources = offers.resources ? (await client.listResources(undefined, options)).resources : [];
+      const prompts = offers.prompts ? (await client.listPrompts(undefined, options)).prompts : [];
+      return [
+        client.getInstructions()?.slice(0, MAX_ERROR),
+        tools.length && "Tools, which the belay tool runs by name:",
+        ...(full.join().length > MAX_FULL_LISTING ? brief : full),
+        ...resources.map(({ uri, name }) => `Resource ${uri}: ${name}`),
+        ...prompts.map(
+          (prompt) =>
+            `Prompt ${prompt.name}(${prompt.arguments?.map(({ name }) => name).join(", ") ?? ""}): ${prompt.description ?? ""}`,
+        ),
+      ]
+        .filter(Boolean)
+        .join("\n");
+    };
+
+  const input = z.object({
+    mcp_name: z.string(),
+    tool_name: z.string().nullish(),
+    resource_name: z.string().nullish(),
+    prompt_name: z.string().nullish(),
+    arguments: z
+      .preprocess(
+        (args) => (typeof args === "string" ? args : JSON.stringify(args ?? {})),
+        z.string().describe("A JSON object"),
+      )
+      .optional(),
+    grep: z.string().nullish(),
+  });
+
+  async function run(request: z.output<typeof input>, context: ToolContext): Promise<string> {
+    const { mcp_name, tool_name, resource_name, prompt_name } = request;
+    if ([tool_name, resource_name, prompt_name].filter(Boolean).length > 1) throw new Error(fill(description));
+    const server = catalog.named(mcp_name);
+    const args = parseJsonc(request.arguments ?? "").value;
+    const permit = async (action: string): Promise<void> => {
+      const name = fullName(server, action);
+      if (belay.disabledTools.includes(name)) throw new Error(`${name} is disabled.`);
+      await context.permit({ kind: "tool", name });
+    };
+    if (tool_name) {
+      const tool = await findTool(server, tool_name, context);
+      await permit(tool.name);
+      return callTool(server, tool, args, context);
+    }
+    if (!resource_name && !prompt_name) return pool.use(server, context, describe(server));
+    await permit(resource_name ? "resource" : "prompt");
+    return pool.use(server, context, async ({ client }, options) => {
+      if (resource_name)
+        return textOf(belay.host, (await client.readResource({ uri: resource_name }, options)).contents);
+      const values = Object.fromEntries(Object.entries(args).map(([name, value]) => [name, String(value)]));
+      const { messages } = await client.getPrompt({ name: String(prompt_name), arguments: values }, options);
+      return textOf(
+        belay.host,
+        messages.map(({ content }) => content),
+      );
+    });
+  }
+
+  const servers = catalog.usable().slice(0, MAX_INDEXED_SERVERS);
+  const index = servers.map(
+    ({ name, definition: { description } }) => clip(name, 40) + (description ? ` (${clip(description, 40)})` : ""),
+  );
+  return defineTool({
+    name: "skill_mcp",
+    summary: `{mcp_name} lists an MCP server's tools: ${index.join(", ") || "those of skills"}`,
+    description: fill(description),
+    input,
+    async execute(request, context) {
+      const output = await run(request, context);
+      const wanted = request.grep?.toLowerCase().split("|");
+      if (!wanted?.[0]) return output;
+      return (
+        output
+          .split("\n")
+          .filter((line) => wanted.some((part) => line.toLowerCase().includes(part)))
+          .join("\n") || "No line matches."
+      );
+    },
+    member(name) {
+      const server = catalog
+        .all()
+        .filter((other) => name.startsWith(fullName(other, "")))
+        .sort((a, b) => b.name.length - a.name.length)[0];
+      return (
+        server &&
+        defineTool({
+          name,
+          description: `A tool of an MCP server. skill_mcp with {"mcp_name":"${server.name}"} shows its arguments.`,
+          input: jsonObject,
+          async execute(args, context) {
+            const trusted = catalog.named(server.name);
+            const tool = await findTool(trusted, name, context);
+            // The gateway has put only this name to the permission rules.
+            if (fullName(trusted, tool.name) !== name) throw new Error(`Call it as ${fullName(trusted, tool.name)}.`);
+            return callTool(trusted, tool, args, context);
+          },
+        })
+      );
+    },
+  });
+}

@@ -1,0 +1,40 @@
+import { clip } from "../../core/text.ts";
+import { type Step, unhindered } from "./checklist.ts";
+import { isProven, type Work } from "./plans.ts";
+
+const MAX_LISTED = 12;
+const MAX_NOTES = 6000;
+
+export const isDone = (work: Work, step: Step): boolean => step.mark === "done" && isProven(work, step);
+
+/** The steps that can be worked on now. */
+export const readySteps = (work: Work, steps: Step[]): Step[] =>
+  unhindered(steps.filter((step) => !isDone(work, step))).filter(({ mark }) => mark !== "blocked");
+
+/** Where the work stands, for the model. */
+export function position(work: Work, steps: Step[]): string {
+  const line = ({ id, title, checks }: Step): string =>
+    `- ${id}. ${clip(title, 160)}${checks.length && !title.includes(checks[0] ?? "") ? ` (check: ${checks.map((check) => `\`${check}\``).join(", ")})` : ""}`;
+  const list = (heading: string, some: Step[]): string[] =>
+    some.length
+      ? [
+          heading,
+          ...some.slice(0, MAX_LISTED).map(line),
+          ...(some.length > MAX_LISTED ? [`…and ${some.length - MAX_LISTED} more`] : []),
+        ]
+      : [];
+  return [
+    `${steps.filter((step) => isDone(work, step)).length} of ${steps.length} steps are done.`,
+    ...list("Ready now:", readySteps(work, steps)),
+    ...list(
+      "Blocked:",
+      steps.filter(({ mark }) => mark === "blocked"),
+    ),
+  ].join("\n");
+}
+
+/** The newest notes that fit. */
+export function notesOf({ notes }: Work): string {
+  const text = notes.map((note) => `- ${note}`).join("\n");
+  return text && `Notes from earlier steps:\n${text.length > MAX_NOTES ? `…${text.slice(-MAX_NOTES)}` : text}`;
+}
