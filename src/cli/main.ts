@@ -69,6 +69,16 @@ driving("goal")
   .addArgument(program.createArgument("[action]").choices(["status", "pause", "resume", "cancel"]).default("status"))
   .action(lazily(() => import("./goal.ts")));
 
+inProject("models")
+  .description("show the model of each agent and category, and why")
+  .option("--host <name>", "the coding agent to ask", "opencode")
+  .option("--attach <url>", "ask a running server that has Belay installed")
+  .option("-m, --model <provider/id>", "as if you had picked this model")
+  .option("--profile <name>", "as if this profile were in use")
+  .addOption(new Option("--use <name>", "switch the project to this profile, or to none").conflicts("profile"))
+  .option("--json", "print the result as one JSON object")
+  .action(lazily(() => import("./models.ts")));
+
 inProject("trust")
   .description("let Belay run the checks and programs that this repository defines, as they are now")
   .option("-y, --yes", "do not ask")

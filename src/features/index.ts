@@ -5,6 +5,7 @@ import { edit } from "./edit/index.ts";
 import { goal } from "./goal/index.ts";
 import { history } from "./history/index.ts";
 import { keywords } from "./keywords/index.ts";
+import { lean } from "./lean/index.ts";
 import { longSessions } from "./long-sessions/index.ts";
 import { mcp } from "./mcp/index.ts";
 import { models } from "./models/index.ts";
@@ -17,6 +18,8 @@ import { tracing } from "./tracing/index.ts";
 
 /** Every feature. Hooks run in this order. */
 export const features: Feature[] = [
+  // Before any feature that changes a description, so that it meets the host's own words.
+  lean,
   // Before any guard, so that it also counts the calls that they deny.
   tasks,
   agents,

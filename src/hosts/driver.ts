@@ -1,4 +1,5 @@
 import type { Usage } from "../core/events.ts";
+import type { Catalog, HostAgent } from "../core/host.ts";
 import type { ModelRef } from "../core/session.ts";
 
 /** A mistake in how a command was called, as opposed to a failure of the work. */
@@ -18,6 +19,8 @@ export interface LaunchOptions {
   port?: number;
   /** The host's environment, if it is not this process's. */
   env?: NodeJS.ProcessEnv;
+  /** The agent for a prompt that names none. */
+  defaultAgent?: string;
   /** With either, a host that has a mode for writing in the project starts in it. */
   allow?: "edits" | "all";
   /** Answers a permission prompt of the session or one of its descendants. */
@@ -56,6 +59,12 @@ export interface Connection {
   spent?(): Spending | undefined;
 }
 
+/** A host's models, and its agents with the default first. */
+export interface Survey {
+  catalog: Catalog;
+  agents: HostAgent[];
+}
+
 /** A host as the command line sees it, from outside. */
 export interface HostDriver {
   name: string;
@@ -65,4 +74,6 @@ export interface HostDriver {
   install(options: InstallOptions): Promise<string>;
   uninstall?(): Promise<string>;
   launch(options: LaunchOptions): Promise<Connection>;
+  /** Left out by a host whose models Belay does not choose. */
+  survey?(options: Pick<LaunchOptions, "directory" | "attach">): Promise<Survey>;
 }

@@ -5,6 +5,7 @@ import { type ModelRef, parseModel } from "../../core/session.ts";
 import type { JournalEntry } from "../../core/store/journal.ts";
 import { log } from "../../core/system/log.ts";
 import { clip, messageOf } from "../../core/text.ts";
+import { agentSettings } from "../../features/agents/index.ts";
 import { Goals, goalSettings, handoverPrompt, isUnfinished, RESUME_PROMPT } from "../../features/goal/index.ts";
 import { type Connection, type HostDriver, type Spending, UsageError } from "../../hosts/driver.ts";
 import type { Progress } from "./progress.ts";
@@ -86,6 +87,7 @@ export async function drive(
     connection = await driver.launch({
       ...options,
       directory: project.directory,
+      defaultAgent: project.config.read(agentSettings).default_run_agent,
       approve({ action, resources, isEdit }) {
         if (options.allow === "all" || (options.allow === "edits" && isEdit)) return true;
         record.refused.push(`${action} ${resources.join(", ")}`);

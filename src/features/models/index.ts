@@ -4,8 +4,8 @@ import { modelSettings } from "./settings.ts";
 import { Wishes } from "./wishes.ts";
 
 export { availableCategories, CATEGORY_AGENT, type Category, categories, categoryNames } from "./categories.ts";
-export { type Family, familyOf } from "./matching.ts";
-export { type Choice, resolve } from "./resolve.ts";
+export { type Family, familyOf, sameModel } from "./matching.ts";
+export { type Choice, type Question, resolve } from "./resolve.ts";
 export { modelChoices } from "./routing.ts";
 export { agentModelFields, toolSwitches } from "./settings.ts";
 export { modelSettings, Wishes };

@@ -1,7 +1,10 @@
 import type { HostModel } from "../../core/host.ts";
+import { type ModelRef, modelName } from "../../core/session.ts";
 
 const LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
 const LEVEL_SUFFIX = new RegExp(`^(.*?\\S)(?:[: ]\\s*|\\s*\\()(${LEVELS.join("|")}|none|auto)\\)?$`, "i");
+
+export const sameModel = (a?: ModelRef, b?: ModelRef): boolean => Boolean(a && b && modelName(a) === modelName(b));
 
 /** Takes the level off `id:high`, `id(high)`, `id high` or `id#variant`. */
 export function splitLevel(text: string): { name: string; level?: string } {

@@ -3,7 +3,7 @@ import type { Catalog, HostModel } from "../../core/host.ts";
 import { type ModelRef, modelName, parseModel } from "../../core/session.ts";
 import { suggest } from "../../core/text.ts";
 import { AGENT_CHAINS, CATEGORY_CHAINS, type Chain, PROVIDER_ORDER } from "./chains.ts";
-import { familyOf, matches, splitLevel, variantFor } from "./matching.ts";
+import { familyOf, matches, sameModel, splitLevel, variantFor } from "./matching.ts";
 import type { Tuning } from "./settings.ts";
 import type { Wish, Wishes } from "./wishes.ts";
 
@@ -109,9 +109,7 @@ export function resolve(wishes: Wishes, catalog: Catalog, question: Question): R
     ? { ...agent.tuning, ...category?.tuning }
     : { ...category?.tuning, ...agent.tuning };
   const choices = candidates
-    .filter(
-      ({ model }, index) => candidates.findIndex((other) => modelName(other.model) === modelName(model)) === index,
-    )
+    .filter(({ model }, index) => candidates.findIndex((other) => sameModel(other.model, model)) === index)
     .map((candidate) => fitToModel(candidate, shared, catalog));
   // A missing model of the user's stays first, so that its failure is seen. A missing fallback is of no use.
   const isMissingSpare = ({ problem, source }: Choice, index: number): boolean =>

@@ -3,6 +3,7 @@ import type { Command, Hook } from "../../core/feature.ts";
 import type { Catalog } from "../../core/host.ts";
 import { type ModelRef, modelName, type Session } from "../../core/session.ts";
 import type { Records } from "../../core/store/store.ts";
+import { sameModel } from "./matching.ts";
 import { type Choice, type Question, type Resolution, resolve } from "./resolve.ts";
 import { NO_PROFILE, Wishes } from "./wishes.ts";
 
@@ -23,7 +24,6 @@ interface Route {
 const NO_MODELS: Catalog = { models: [], configured: false };
 
 const routes = (belay: Belay): Records<Route> => belay.store.records<Route>("route");
-const same = (a?: ModelRef, b?: ModelRef): boolean => Boolean(a && b && modelName(a) === modelName(b));
 
 const registeredModel = (belay: Belay, agent?: string): ModelRef | undefined =>
   [...belay.agents, ...belay.team.hostAgents].find(({ name }) => name === agent)?.model;
@@ -38,7 +38,7 @@ export async function resolveFor(belay: Belay, { session, agent, category }: Nee
     category,
     primary,
     pick,
-    hostModel: same(hostModel, registeredModel(belay, agent)) ? undefined : hostModel,
+    hostModel: sameModel(hostModel, registeredModel(belay, agent)) ? undefined : hostModel,
     inherited: primary ? undefined : (pick ?? chosen ?? session.root.model),
   };
   return resolve(new Wishes(belay), catalog, question);
@@ -68,9 +68,9 @@ export function routingHook(belay: Belay): Hook {
     if (profile !== wishes.profile) [profile, leftovers] = [wishes.profile, new Map()];
     if (!named) return leftovers ? undefined : route.pick;
     if (leftovers && !leftovers.has(agent) && wishes.configuredModel(agent)) leftovers.set(agent, named);
-    if (same(named, leftovers?.get(agent))) return undefined;
+    if (sameModel(named, leftovers?.get(agent))) return undefined;
     const isEcho = (model?: ModelRef): boolean =>
-      same(model, named) && (!named.variant || named.variant === model?.variant);
+      sameModel(model, named) && (!named.variant || named.variant === model?.variant);
     return isEcho(route.chosen) || isEcho(registeredModel(belay, agent)) ? undefined : named;
   }
 
@@ -91,7 +91,7 @@ export function routingHook(belay: Belay): Hook {
       const { agent, category, model } = session;
       if (!wishes.mentions(agent, category)) return;
       const { choices } = await resolveFor(belay, { session, agent, category });
-      return { settings: choices.find((choice) => same(choice.model, model))?.settings };
+      return { settings: choices.find((choice) => sameModel(choice.model, model))?.settings };
     },
     deleted: ({ session }) => records.delete(session.id),
   };

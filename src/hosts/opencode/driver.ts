@@ -20,6 +20,14 @@ export const openCode: HostDriver = {
       throw new Error(`Cannot use OpenCode at ${server.url}: ${messageOf(error)}`);
     }
   },
+  async survey({ directory, attach }) {
+    const server = attach ? attachedServer(attach) : await startServer({ directory, onLost() {} });
+    try {
+      return await (await remoteFor(new Api(server.url, server.auth, directory), directory)).survey();
+    } finally {
+      await server.stop();
+    }
+  },
 };
 
 /** Only OpenCode 1 has this route. OpenCode 2 answers with its web page, or not at all. */
@@ -65,7 +73,7 @@ async function connect(server: Server, options: LaunchOptions): Promise<Connecti
       return sessionId;
     },
     async prompt(given) {
-      const prompt = { ...given, agent: given.agent ?? process.env.OPENCODE_DEFAULT_AGENT };
+      const prompt = { ...given, agent: given.agent ?? process.env.OPENCODE_DEFAULT_AGENT ?? options.defaultAgent };
       const names = prompt.agent ? await remote.agentNames() : [];
       const agent = names.find((name) => name.toLowerCase() === prompt.agent?.toLowerCase());
       if (prompt.agent && !agent)

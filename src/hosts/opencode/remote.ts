@@ -1,5 +1,5 @@
 import type { ModelRef } from "../../core/session.ts";
-import type { PermissionPrompt } from "../driver.ts";
+import type { PermissionPrompt, Survey } from "../driver.ts";
 
 /** What a server's event means to a headless run. */
 export type Notice = { sessionId: string } & (
@@ -14,6 +14,7 @@ export interface Remote<Event = never> {
   interpret(event: Event): Notice | undefined;
   create(title: string): Promise<string>;
   parentOf(sessionId: string): Promise<string | undefined>;
+  survey(): Promise<Survey>;
   agentNames(): Promise<string[]>;
   prompt(sessionId: string, prompt: { text: string; agent?: string; model?: ModelRef }): Promise<unknown>;
   commandNames(): Promise<string[]>;

@@ -25,7 +25,11 @@ export function attachedServer(url: string): Server {
 }
 
 /** Starts `opencode serve`, of either version, with this copy of Belay loaded and a password of its own. */
-export async function startServer({ directory, port = 0, onLost }: LaunchOptions): Promise<Server> {
+export async function startServer({
+  directory,
+  port = 0,
+  onLost,
+}: Pick<LaunchOptions, "directory" | "port" | "env" | "onLost">): Promise<Server> {
   const program = which.sync("opencode", { nothrow: true }) ?? pinnedProgram("opencode-1", "opencode");
   if (!program) throw new Error("There is no `opencode` on PATH. Install OpenCode first: https://opencode.ai");
   const password = randomBytes(16).toString("hex");

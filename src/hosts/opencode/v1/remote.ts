@@ -1,7 +1,8 @@
-import type { Agent, Event, Session } from "@opencode-ai/sdk/v2";
+import type { Agent, Config, Event, Session } from "@opencode-ai/sdk/v2";
 import { modelName } from "../../../core/session.ts";
 import type { Api } from "../api.ts";
 import type { Remote } from "../remote.ts";
+import { catalogV1, hostAgentV1, type Providers } from "./catalog.ts";
 import { errorText } from "./events.ts";
 import { modelFields } from "./host.ts";
 
@@ -47,6 +48,14 @@ export const remoteV1 = (api: Api): Remote<Event> => ({
   },
   create: async (title) => (await api.call<Session>("POST", "/session", { title, permission: NO_QUESTIONS })).id,
   parentOf: async (id) => (await api.call<Session>("GET", `/session/${encodeURIComponent(id)}`)).parentID,
+  async survey() {
+    const [providers, config, agents] = await Promise.all([
+      api.call<Providers>("GET", "/config/providers"),
+      api.call<Config>("GET", "/config"),
+      api.call<Agent[]>("GET", "/agent"),
+    ]);
+    return { catalog: catalogV1(providers, config), agents: agents.map(hostAgentV1) };
+  },
   agentNames: async () => (await api.call<Agent[]>("GET", "/agent")).map(({ name }) => name),
   prompt: (id, { text, agent, model }) =>
     api.call("POST", `/session/${id}/prompt_async`, { agent, ...modelFields(model), parts: [{ type: "text", text }] }),

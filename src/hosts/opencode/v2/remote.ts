@@ -1,6 +1,7 @@
 import type { ModelRef } from "../../../core/session.ts";
 import type { Api } from "../api.ts";
 import type { Remote } from "../remote.ts";
+import { type AgentInfo, catalogV2, hostAgentV2, type ModelInfo } from "./catalog.ts";
 import { hostModel } from "./host.ts";
 
 type Event =
@@ -52,6 +53,16 @@ export function remoteV2(api: Api, directory: string): Remote<Event> {
       return (await data<{ id: string }>("POST", "/session", { title, location: { directory }, permissions })).id;
     },
     parentOf: async (id) => (await data<{ parentID?: string }>("GET", `/session/${encodeURIComponent(id)}`)).parentID,
+    async survey() {
+      const [models, standard, agents, sources] = await Promise.all([
+        data<ModelInfo[]>("GET", "/model"),
+        data<ModelInfo | null>("GET", "/model/default"),
+        data<AgentInfo[]>("GET", "/agent"),
+        api.call<{ info?: { model?: unknown } }[]>("GET", "/api/config"),
+      ]);
+      const configured = sources.some(({ info }) => info?.model);
+      return { catalog: catalogV2(models, standard, configured), agents: agents.map(hostAgentV2) };
+    },
     agentNames: async () => (await data<{ id: string }[]>("GET", "/agent")).map(({ id }) => id),
     commandNames: async () => (await data<{ name: string }[]>("GET", "/command")).map(({ name }) => name),
     async command(id, { name, args, agent, model }) {

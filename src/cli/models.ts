@@ -1,0 +1,104 @@
+import type { HostAgent } from "../core/host.ts";
+import type { Project } from "../core/project.ts";
+import { type ModelRef, modelName } from "../core/session.ts";
+import { CATEGORY_AGENT, categoryNames, type Question, resolve, sameModel, Wishes } from "../features/models/index.ts";
+import { type Survey, UsageError } from "../hosts/driver.ts";
+import { driverNamed } from "../hosts/index.ts";
+import { openProject } from "./open-project.ts";
+import { modelNamed } from "./run/drive.ts";
+import { printable } from "./terminal.ts";
+
+interface Options {
+  directory: string;
+  host: string;
+  attach?: string;
+  model?: string;
+  profile?: string;
+  use?: string;
+  json?: boolean;
+}
+
+interface Row {
+  name: string;
+  model: string | null;
+  why: string;
+  fallbacks: string[];
+  /** The built-in requirement that is not met. */
+  unmet?: string;
+  problems: string[];
+}
+
+export default async function models(options: Options): Promise<number> {
+  const project = openProject(options.directory);
+  const wanted = options.use ?? options.profile;
+  const wishes = new Wishes(project, wanted);
+  const problem = wanted && wishes.profileProblem(wanted);
+  if (problem) throw new UsageError(problem);
+  const pick = modelNamed(driverNamed(options.host), options.model);
+  const { catalog, agents } = await askHost(project, options);
+  // The host lists the models of the profile in use as its agents' own.
+  const registered = new Wishes(project);
+
+  function row(name: string, question: Question): Row {
+    const { choices, unmet, problems } = resolve(wishes, catalog, {
+      pick,
+      inherited: question.primary ? undefined : main,
+      ...question,
+    });
+    const [first, ...rest] = unmet && question.category ? [] : choices;
+    const why = first?.why ?? (unmet ? "not offered" : "the host has no model");
+    return {
+      name,
+      model: first ? shown(first.model) : null,
+      why,
+      fallbacks: rest.map(({ model }) => shown(model)),
+      unmet,
+      problems,
+    };
+  }
+  const questionFor = ({ name, mode, model }: HostAgent): Question => ({
+    agent: name,
+    primary: mode !== "subagent",
+    hostModel: sameModel(model, registered.configuredModel(name)) ? undefined : model,
+  });
+
+  const visible = agents.filter(({ hidden }) => !hidden);
+  const main = visible[0] && resolve(wishes, catalog, { ...questionFor(visible[0]), pick }).choices[0]?.model;
+  const report = {
+    profile: wishes.profile ?? null,
+    agents: visible.map((agent) => row(agent.name, questionFor(agent))),
+    categories: categoryNames(project).map((category) => row(category, { agent: CATEGORY_AGENT, category })),
+  };
+  if (options.use) wishes.useProfile(options.use);
+
+  const problems = new Set([...report.agents, ...report.categories].flatMap((entry) => entry.problems));
+  const heading = report.profile ? [`Profile: ${report.profile}`] : [];
+  const text = [...heading, table("Agent", report.agents), table("Category", report.categories)].join("\n\n");
+  console.log(options.json ? JSON.stringify(report) : printable(text));
+  for (const line of problems) console.error(printable(line));
+  return problems.size ? 1 : 0;
+}
+
+async function askHost(project: Project, { host, attach }: Options): Promise<Survey> {
+  const driver = driverNamed(host);
+  if (!driver.survey) throw new UsageError(`${driver.name} chooses its models itself.`);
+  return driver.survey({ directory: project.directory, attach });
+}
+
+const shown = (model: ModelRef): string => modelName(model) + (model.variant ? `:${model.variant}` : "");
+
+function table(title: string, rows: Row[]): string {
+  const lines = [
+    [title, "Model", "Why"],
+    ...rows.map(({ name, model, why, unmet, fallbacks }) => [
+      name,
+      model ?? "-",
+      [why, unmet && `(its chain ${unmet})`].filter(Boolean).join(" ") +
+        (fallbacks.length ? `; then ${fallbacks.join(", ")}` : ""),
+    ]),
+  ];
+  const width = (column: number): number => Math.max(...lines.map((line) => line[column]?.length ?? 0));
+  return lines
+    .map((line) => line.map((cell, column) => (column < 2 ? cell.padEnd(width(column)) : cell)).join("  "))
+    .join("\n");
+}
