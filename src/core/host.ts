@@ -8,6 +8,8 @@ export interface Capabilities {
   goalCommand: boolean;
   /** The argument that names the file in the host's own file tools. */
   fileArgument: string;
+  /** Belay may rewrite what the host's `read` shows, and replace its `edit`. */
+  fileTools?: boolean;
   /** Whether the host gives this model a patch tool in place of `edit`. */
   editsByPatch?(model: ModelRef): boolean;
   /** Belay can start a turn in a session that is at rest. Otherwise mail waits for the next prompt. */

@@ -12,7 +12,7 @@ export function inputSchemaOf(tool: Tool): Record<string, unknown> {
 
 /** Validates the model's arguments and runs the tool. A wrong call is answered with the right form. */
 export async function runTool(tool: Tool, args: unknown, context: ToolContext): Promise<ToolResult> {
-  const parsed = tool.input.safeParse(args ?? {});
+  const parsed = tool.input.safeParse(tool.mend?.(args) ?? args ?? {});
   if (!parsed.success) {
     const usage = `${tool.summary ? `${tool.description.trim()}\n` : ""}Arguments: ${JSON.stringify(inputSchemaOf(tool))}`;
     throw new Error(`Wrong arguments for ${tool.name}:\n${z.prettifyError(parsed.error)}\n${usage}`);

@@ -32,6 +32,8 @@ export interface Tool<Input = unknown> {
   summary?: string;
   /** Finds a tool that this one stands for and that is known only at run time, for the gateway to call by name. */
   member?(name: string): Tool | undefined;
+  /** Puts harmless slips in the arguments right before anyone validates them. It may throw a better error. */
+  mend?(args: unknown): unknown;
   execute(args: Input, context: ToolContext): Promise<ToolResult | string>;
 }
 

@@ -13,6 +13,8 @@ export interface FilePlan {
   change(before: Buffer | undefined): Buffer | Promise<Buffer>;
   /** Called the moment that the content is in place, before a formatter runs. */
   written?(): void;
+  /** Called with the content that the formatter left, while the lock is still held. */
+  formatted?(content: Buffer): void;
 }
 
 export interface ChangedFile {
@@ -62,9 +64,10 @@ async function commit(belay: Belay, context: ToolContext, drafts: Draft[]): Prom
   replaceFiles(drafts);
   for (const { plan } of drafts) plan.written?.();
   const changed: ChangedFile[] = [];
-  for (const { path, real, before, after, diff } of drafts) {
+  for (const { plan, path, real, before, after, diff } of drafts) {
     await belay.host.format?.(path).catch((error) => belay.warn(messageOf(error), context.session));
     const formatted = readBytes(real) ?? after;
+    plan.formatted?.(formatted);
     belay.changes.record(context.session, context.callId, path, before, formatted);
     changed.push({ path, diff: same(formatted, after) ? diff : await unifiedDiff(path, before, formatted) });
   }

@@ -1,7 +1,38 @@
-import { defineFeature } from "../../core/feature.ts";
+import type { Belay } from "../../core/belay.ts";
+import { isObject } from "../../core/config/jsonc.ts";
+import { defineFeature, type Hook } from "../../core/feature.ts";
+import type { Tool } from "../../core/tools/tool.ts";
+import { readEnhancer } from "./listings.ts";
 import { editSettings } from "./settings.ts";
+import { editTool } from "./tool.ts";
+import { forget } from "./views.ts";
+import { writeGuard } from "./write-guard.ts";
 
 export { resolveAnchor, showLines } from "./anchors.ts";
 export { changeFiles } from "./change-files.ts";
 
-export const edit = defineFeature({ name: "edit", config: editSettings, setup: () => ({}) });
+function editTools(belay: Belay, setting: boolean | Record<string, boolean>): Tool[] {
+  if (!setting) return [];
+  const tool = editTool(belay);
+  // A host hides any tool named `edit` from a model that it gives a patch tool.
+  const spare = { ...tool, name: "edit_lines", summary: "edit by the anchors that read shows, if you have no edit" };
+  const isNeeded = belay.host.can.editsByPatch && Object.values(setting).includes(true);
+  return isNeeded ? [tool, spare] : [tool];
+}
+
+export const edit = defineFeature({
+  name: "edit",
+  config: editSettings,
+  fromIncumbent(settings) {
+    const { experimental } = settings;
+    if (!isObject(experimental) || !("hashline_edit" in experimental)) return;
+    settings.hashline_edit ??= experimental.hashline_edit;
+    delete experimental.hashline_edit;
+  },
+  setup(belay, { hashline_edit }) {
+    const cleanUp: Hook = { name: "anchor-clean-up", deleted: ({ session }) => forget(belay, session) };
+    if (!belay.host.can.fileTools) return { hooks: [cleanUp] };
+    // The guard goes first, to see the host's own listing.
+    return { hooks: [writeGuard(belay), readEnhancer(belay), cleanUp], tools: editTools(belay, hashline_edit) };
+  },
+});

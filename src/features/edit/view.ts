@@ -104,6 +104,11 @@ export class View {
     return offset < 0 ? -1 : start + offset;
   }
 
+  /** For each line, 1 if it has been shown. */
+  seenLines(): Uint8Array {
+    return new Uint8Array(this.shownIn.map((round) => (round === NEVER ? 0 : 1)));
+  }
+
   private startRound(): number {
     for (const [round, shown] of this.rounds) {
       if (this.anchorCount <= MAX_ANCHORS) break;

@@ -13,6 +13,8 @@ import type {
 import type { ModelRef, Session } from "../../../core/session.ts";
 import { log } from "../../../core/system/log.ts";
 import { type Rule, stricterOf } from "../child-rules.ts";
+import { fileTools } from "../file-tools.ts";
+import { runFormatters } from "../format.ts";
 import { outputFolder } from "../output-folder.ts";
 import { catalogV1, hostAgentV1, type Providers } from "./catalog.ts";
 
@@ -51,6 +53,7 @@ export class HostV1 implements Host {
     act: true,
     outputFolder: outputFolder(),
     fileArgument: "filePath",
+    ...fileTools,
   };
   /** Emits a session's id once a message of Belay's is in its history. */
   readonly stored = new EventEmitter();
@@ -65,7 +68,17 @@ export class HostV1 implements Host {
   private catalog?: Promise<Catalog>;
   private agentList?: Promise<Agent[]>;
 
-  constructor(private readonly client: PluginInput["client"]) {}
+  private formatter?: Promise<Config["formatter"]>;
+
+  constructor(
+    private readonly client: PluginInput["client"],
+    private readonly directory: string,
+  ) {}
+
+  async format(path: string): Promise<void> {
+    this.formatter ??= this.call<Config>("GET", "/config").then(({ formatter }) => formatter);
+    for await (const _ of runFormatters(await this.formatter, this.directory, path));
+  }
 
   async call<T>(method: string, url: string, body?: object): Promise<T> {
     const raw = (this.client as unknown as { _client: RawClient })._client;

@@ -2,6 +2,7 @@ import type { Hooks, ToolDefinition } from "@opencode-ai/plugin";
 import type { Belay } from "../../../core/belay.ts";
 import { inputSchemaOf, runTool } from "../../../core/tools/run.ts";
 import type { PermissionRequest, Tool } from "../../../core/tools/tool.ts";
+import { fileDiff } from "../file-tools.ts";
 import { asksFor, slashed } from "../permissions.ts";
 import { toolCall } from "../tool-calls.ts";
 
@@ -27,7 +28,10 @@ export function toolHooks(belay: Belay, worktree: string): Hooks {
         signal: context.abort,
         permit,
       });
-      return { output, metadata: { diff: diffs?.map(({ diff }) => diff).join("\n"), sessionId: child } };
+      const diff = diffs?.map(({ diff }) => diff).join("\n");
+      const [filediff] = diffs?.map(({ path, diff }) => fileDiff(path, diff)) ?? [];
+      const title = filediff && dialect.resource(filediff.file);
+      return { output, title, metadata: { diff, filediff, sessionId: child } };
     },
   });
 

@@ -13,8 +13,11 @@ import type {
 } from "../../../core/host.ts";
 import type { ModelRef, Session } from "../../../core/session.ts";
 import { type Rule, stricterOf } from "../child-rules.ts";
+import { fileTools } from "../file-tools.ts";
+import { runFormatters } from "../format.ts";
 import { outputFolder } from "../output-folder.ts";
 import { catalogV2, hostAgentV2 } from "./catalog.ts";
+import { formatterSetting } from "./formatter-setting.ts";
 
 export type Context = Plugin.Context;
 
@@ -32,6 +35,7 @@ export class HostV2 implements Host {
     act: true,
     outputFolder: outputFolder(),
     fileArgument: "path",
+    ...fileTools,
   };
   /** The sessions that are in a turn, each with the notices that wait for its end. */
   private readonly executing = new Map<Session, string[]>();
@@ -41,6 +45,12 @@ export class HostV2 implements Host {
   private hasConfiguredModel = (): boolean => false;
 
   constructor(private readonly context: Context) {}
+
+  /** OpenCode 2 stops at the first formatter that succeeds. */
+  async format(path: string): Promise<void> {
+    const { directory } = this.context.location;
+    await runFormatters(formatterSetting(directory), directory, path).next();
+  }
 
   async send(session: Session, text: string): Promise<void> {
     await this.context.session.synthetic({ sessionID: session.id, text, description: "Belay continues" });

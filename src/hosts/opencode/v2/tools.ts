@@ -2,6 +2,7 @@ import type { Belay } from "../../../core/belay.ts";
 import { contains } from "../../../core/system/paths.ts";
 import { inputSchemaOf, runTool } from "../../../core/tools/run.ts";
 import type { PermissionRequest } from "../../../core/tools/tool.ts";
+import { fileDiff } from "../file-tools.ts";
 import { asksFor, slashed } from "../permissions.ts";
 import { toolCall } from "../tool-calls.ts";
 import type { Context } from "./host.ts";
@@ -10,6 +11,9 @@ import { listSubagents } from "./subagents.ts";
 export async function hookTools(belay: Belay, context: Context): Promise<void> {
   const resource = (path: string): string => (contains(belay.root, path) ? slashed(belay.directory, path) : path);
   const dialect = { shellAction: "shell", resource };
+  const filesOf = (diffs: { path: string; diff: string }[]): { files: object[] } => ({
+    files: diffs.map(({ path, diff }) => ({ ...fileDiff(resource(path), diff), status: "modified" })),
+  });
   const delegates = belay.tools.some(({ name }) => name === "task");
   if (delegates) await listSubagents(context);
 
@@ -33,18 +37,18 @@ export async function hookTools(belay: Belay, context: Context): Promise<void> {
                 action: action === "task" ? "subagent" : action,
                 resources,
                 save: always,
-                metadata,
+                metadata: action === "edit" && request.kind === "edit" ? filesOf([request]) : metadata,
                 source,
               });
             }
           };
-          const { output } = await runTool(tool, args, {
+          const { output, diffs } = await runTool(tool, args, {
             session: belay.session(sessionID),
             callId: id,
             signal,
             permit,
           });
-          return { content: output };
+          return { content: output, ...(diffs && { metadata: filesOf(diffs) }) };
         },
       });
     }
@@ -52,9 +56,12 @@ export async function hookTools(belay: Belay, context: Context): Promise<void> {
 
   await context.shell.hook("create.before", ({ env }) => void Object.assign(env, belay.shellEnv));
 
-  await context.tool.hook("execute.before", ({ sessionID, id, tool, input }) =>
-    belay.onBeforeTool(belay.session(sessionID), toolCall(belay.directory, id, tool, input)),
-  );
+  await context.tool.hook("execute.before", (event) => {
+    const { sessionID, id, tool, input } = event;
+    // The host validates the arguments next.
+    event.input = belay.tools.find(({ name }) => name === tool)?.mend?.(input) ?? input;
+    return belay.onBeforeTool(belay.session(sessionID), toolCall(belay.directory, id, tool, event.input));
+  });
 
   await context.tool.hook("execute.after", async (event) => {
     if (event.status !== "completed") return;
