@@ -89,7 +89,7 @@ onEachHost((scenario, host) => {
   });
 
   scenario("asks as the host's edit does, with a diff, and can be undone", async (world) => {
-    world.configureHost({ permission: { edit: { "*": "ask", "locked/*": "deny" } } });
+    world.configureHost({ permission: { edit: { "*": "ask", "locked/*": "deny" }, external_directory: "ask" } });
     await world.commit({ "a.txt": "old\n", "locked/b.txt": "kept\n", ".env": "KEY=hunter2\n" });
     world.write({ "../outside.txt": "far\n" });
     symlinkSync("locked/b.txt", join(world.project, "way-in.txt"));

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
+import { rgPath } from "@vscode/ripgrep";
 import { packageRoot } from "../../src/core/system/paths.ts";
 import { Sandbox } from "../../src/demo/sandbox.ts";
 
@@ -13,7 +14,11 @@ export class Machine extends Sandbox {
   stateFolder = join(this.home, ".local", "state", "belay");
 
   constructor(host?) {
-    super([host && dirname(host.program()), dirname(process.execPath), "/usr/bin", "/bin"].filter(Boolean).join(":"));
+    super(
+      [host && dirname(host.program()), dirname(process.execPath), dirname(rgPath), "/usr/bin", "/bin"]
+        .filter(Boolean)
+        .join(":"),
+    );
   }
 
   /** Starts a program. `done` gives its exit code and output. */

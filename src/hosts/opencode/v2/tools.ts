@@ -1,4 +1,6 @@
+import { homedir } from "node:os";
 import type { Belay } from "../../../core/belay.ts";
+import { isObject } from "../../../core/config/jsonc.ts";
 import { contains } from "../../../core/system/paths.ts";
 import { inputSchemaOf, runTool } from "../../../core/tools/run.ts";
 import type { PermissionRequest } from "../../../core/tools/tool.ts";
@@ -7,6 +9,12 @@ import { asksFor, slashed } from "../permissions.ts";
 import { toolCall } from "../tool-calls.ts";
 import type { Context } from "./host.ts";
 import { listSubagents } from "./subagents.ts";
+
+/** OpenCode 2's file tools take `~/` for the home folder, and Belay must mean the same file. */
+function withHome(tool: string, input: unknown): unknown {
+  if (!["read", "write", "edit"].includes(tool) || !isObject(input) || typeof input.path !== "string") return input;
+  return { ...input, path: input.path.replace(/^~(?=\/)/, homedir) };
+}
 
 export async function hookTools(belay: Belay, context: Context): Promise<void> {
   const resource = (path: string): string => (contains(belay.root, path) ? slashed(belay.directory, path) : path);
@@ -59,7 +67,7 @@ export async function hookTools(belay: Belay, context: Context): Promise<void> {
   await context.tool.hook("execute.before", (event) => {
     const { sessionID, id, tool, input } = event;
     // The host validates the arguments next.
-    event.input = belay.tools.find(({ name }) => name === tool)?.mend?.(input) ?? input;
+    event.input = withHome(tool, belay.tools.find(({ name }) => name === tool)?.mend?.(input) ?? input);
     return belay.onBeforeTool(belay.session(sessionID), toolCall(belay.directory, id, tool, event.input));
   });
 
