@@ -1,0 +1,88 @@
+import type { Belay } from "../../core/belay.ts";
+import { totalTokens } from "../../core/events.ts";
+import { defineFeature, type Hook } from "../../core/feature.ts";
+import { perSession, type Session } from "../../core/session.ts";
+import { log } from "../../core/system/log.ts";
+import { count } from "../../core/text.ts";
+import { budgetSettings, type Limits, limitsOf } from "./limits.ts";
+
+export { type Limits, limitRun, limitsOf } from "./limits.ts";
+
+/** What a tree of agents has used since the user's last prompt. */
+class Account {
+  tokens = 0;
+  cost = 0;
+  children = 0;
+  clock?: NodeJS.Timeout;
+
+  constructor(readonly limits: Limits) {}
+
+  /** Names the budget that is used up, if any. */
+  get exhausted(): string | undefined {
+    const { maxTokens, maxCost } = this.limits;
+    if (this.tokens >= maxTokens) return usedUp(count(maxTokens, "token"), "max_tokens");
+    return this.cost >= maxCost ? usedUp(`$${maxCost}`, "max_cost") : undefined;
+  }
+
+  stopClock(): void {
+    clearTimeout(this.clock);
+    this.clock = undefined;
+  }
+}
+
+const usedUp = (amount: string, key: string): string =>
+  `The budget of ${amount} is used up (budget.${key}). The work so far is kept; prompt again to go on.`;
+
+const duration = (ms: number): string => (ms < 120_000 ? `${ms / 1000} s` : `${Math.round(ms / 60_000)} minutes`);
+
+function enforcer(belay: Belay): Hook {
+  const tree = perSession((): { account?: Account } => ({}));
+  const accountOf = ({ root }: Session): Account => (tree(root).account ??= new Account(limitsOf(belay, root.id)));
+
+  const stopTree = ({ root }: Session, reason: string): Promise<void> =>
+    belay.gate.interrupt(root, reason, "unfinished").catch((error) => log("Cannot stop at the budget", error));
+
+  function admitChild(session: Session): { deny?: string } {
+    const account = accountOf(session);
+    const { maxDepth, maxChildren } = account.limits;
+    const refusal = (limit: string): { deny: string } => ({ deny: `Not started: ${limit}. Do the work yourself.` });
+    if (session.lineage.length > maxDepth) return refusal(`tasks may nest only ${count(maxDepth, "level")} deep`);
+    if (account.children >= maxChildren) return refusal(`the budget of ${count(maxChildren, "task")} is used up`);
+    account.children++;
+    return {};
+  }
+
+  return {
+    name: "budgets",
+    prompt({ session }) {
+      if (session.parent) return;
+      tree(session).account?.stopClock();
+      tree(session).account = undefined;
+    },
+    async beforeRequest({ session }) {
+      const account = accountOf(session);
+      const { maxTime } = account.limits;
+      account.clock ??= setTimeout(() => stopTree(session, usedUp(duration(maxTime), "max_minutes")), maxTime).unref();
+      if (account.exhausted) await stopTree(session, account.exhausted);
+    },
+    usage({ session, usage }) {
+      const account = accountOf(session);
+      account.tokens += totalTokens(usage);
+      account.cost += usage.cost;
+    },
+    beforeChild: ({ session }) => admitChild(session),
+    beforeTool({ session, call }) {
+      const isHostsOwn = call.kind === "task" && !belay.tools.some(({ name }) => name === call.name);
+      return isHostsOwn ? admitChild(session) : undefined;
+    },
+    settled({ session: { root } }) {
+      if (!belay.gate.isActive(root) && !belay.gate.isHeld(root)) tree(root).account?.stopClock();
+    },
+  };
+}
+
+export const budgets = defineFeature({
+  name: "budgets",
+  config: budgetSettings,
+  setup: (belay) => ({ hooks: [enforcer(belay)] }),
+});
