@@ -1,0 +1,57 @@
+import type { Belay } from "../../core/belay.ts";
+import { type ModelRef, modelName, type Session } from "../../core/session.ts";
+import { type Choice, modelChoices } from "../models/index.ts";
+import { type Policy, policyOf } from "./settings.ts";
+
+export type Need = { session: Session; agent?: string; category?: string };
+
+const isBuiltIn = ({ source }: Choice): boolean => source === "built-in" || source === "host-default";
+
+const instances = new WeakMap<Belay, Chains>();
+
+export function chainsOf(belay: Belay): Chains {
+  const chains = instances.get(belay) ?? new Chains(belay);
+  instances.set(belay, chains);
+  return chains;
+}
+
+/** The models that may stand in for one another, and those among them that have just failed. */
+export class Chains {
+  readonly policy: Policy;
+  private readonly failures = new Map<string, { message: string; at: number }>();
+
+  constructor(private readonly belay: Belay) {
+    this.policy = policyOf(belay);
+  }
+
+  /** The first choice, then the fallbacks that the settings allow. */
+  async models(need: Need): Promise<ModelRef[]> {
+    const { root } = need.session;
+    const choices = await modelChoices(this.belay, need);
+    // A child that borrows the main session's model borrows its fallbacks too.
+    const borrows = choices.every(isBuiltIn) && (need.session.parent || need.agent !== root.agent);
+    const borrowed = borrows ? await modelChoices(this.belay, { session: root, agent: root.agent }) : [];
+    const allowed = [...choices, ...borrowed]
+      .filter((choice, index) => index === 0 || (isBuiltIn(choice) ? this.policy.builtIn : this.policy.enabled))
+      .map(({ model }) => model);
+    return allowed.filter((model, index) => allowed.findIndex((other) => isSame(other, model)) === index);
+  }
+
+  /** The model to start on: the first that is not cooling down, if there is one. */
+  async ready(need: Need): Promise<ModelRef | undefined> {
+    const models = await this.models(need);
+    return models.find((model) => !this.coolingFrom(model)) ?? models[0];
+  }
+
+  failed(model: ModelRef, message: string): void {
+    this.failures.set(modelName(model), { message, at: Date.now() });
+  }
+
+  /** The error that a model is cooling down from, if it is. */
+  coolingFrom(model: ModelRef): string | undefined {
+    const failure = this.failures.get(modelName(model));
+    return failure && Date.now() - failure.at < this.policy.cooldown_seconds * 1000 ? failure.message : undefined;
+  }
+}
+
+export const isSame = (a: ModelRef, b: ModelRef): boolean => modelName(a) === modelName(b);
