@@ -27,6 +27,16 @@ function portNumber(text: string): number {
   return Number(text);
 }
 
+function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Give a whole number.");
+  return Number(text);
+}
+
+function dollars(text: string): number {
+  if (!(Number(text) > 0 && Number.isFinite(Number(text)))) throw new InvalidArgumentError("Give an amount above 0.");
+  return Number(text);
+}
+
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 const program = new Command("belay").description(manifest.description).version(manifest.version).exitOverride();
@@ -53,6 +63,11 @@ const driving = (name: string): Command =>
         .conflicts("attach"),
     )
     .option("--timeout <time>", "stop after this many seconds, or a time such as 30m", durationMs)
+    .option("--max-tokens <number>", "stop once all agents have used this many tokens", wholeNumber)
+    .option("--max-cost <dollars>", "stop once all agents have cost this much", dollars)
+    .option("--max-time <time>", "stop once the agents have worked this long", durationMs)
+    .option("--max-depth <number>", "how many levels of children there may be", wholeNumber)
+    .option("--max-children <number>", "how many tasks may be started in all", wholeNumber)
     .option("--on-complete <command>", "a shell command to run at the end")
     .option("--json", "print the result as one JSON object")
     .option("--verbose", "show tokens and added context too")

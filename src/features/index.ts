@@ -1,7 +1,9 @@
 import type { Feature } from "../core/feature.ts";
 import { agents } from "./agents/index.ts";
+import { budgets } from "./budgets/index.ts";
 import { claudeCode } from "./claude-code/index.ts";
 import { edit } from "./edit/index.ts";
+import { fallback } from "./fallback/index.ts";
 import { goal } from "./goal/index.ts";
 import { history } from "./history/index.ts";
 import { keywords } from "./keywords/index.ts";
@@ -24,6 +26,9 @@ export const features: Feature[] = [
   tasks,
   agents,
   models,
+  // After the routing, whose choice it may pass over.
+  fallback,
+  budgets,
   // Before any hook that changes what a read shows.
   edit,
   // Before the goal, which briefs the model on a goal that a keyword has just started.

@@ -4,13 +4,14 @@ import { stall, todos } from "../harness/calls.ts";
 import { after, background, cast, occurrences, task } from "../harness/team.ts";
 import { onEachHost } from "../harness/world.ts";
 
+const withHelper = { agent: { helper: { mode: "subagent", description: "The user's own", prompt: "Help." } } };
 const idIn = ({ text }, name) => new RegExp(`"${name}" \\(task_id (\\w+)`).exec(text)[1];
 const childSettled = (chat) => chat.next("settled", ({ session }) => session !== chat.id);
 
 onEachHost((scenario, host) => {
   scenario("a child works through its todos, deaf to keywords, and can be continued", async (world) => {
     world.write({ ".belay/skills/tidy/SKILL.md": "---\nname: tidy\ndescription: Tidy\n---\nSKILL-BODY" });
-    world.configureHost({ agent: { helper: { mode: "subagent", description: "The user's own", prompt: "Help." } } });
+    world.configureHost(withHelper);
     const of = cast(world.model, {
       main: [
         task("kid", { prompt: "ROLE:kid ultrawork", subagent_type: "helper", load_skills: ["tidy"] }),
@@ -68,9 +69,10 @@ onEachHost((scenario, host) => {
   });
 
   scenario("a child gets its own children's results, though they need its slot", async (world) => {
+    world.configureHost(withHelper);
     world.configure({ background_task: { defaultConcurrency: 1 } });
     const of = cast(world.model, {
-      main: [task("middle"), { text: "Done." }],
+      main: [task("middle", { subagent_type: "helper" }), { text: "Done." }],
       middle: [
         { calls: [background("left"), background("right")] },
         ({ text }) => ({ text: text.includes("LEFT") && text.includes("RIGHT") ? "BOTH" : "Waiting." }),
@@ -102,8 +104,9 @@ onEachHost((scenario, host) => {
   });
 
   scenario("an abort reaches a grandchild, and the next prompt hears of it", async (world) => {
+    world.configureHost(withHelper);
     const of = cast(world.model, {
-      main: [background("middle"), { text: "Waiting." }],
+      main: [background("middle", { subagent_type: "helper" }), { text: "Waiting." }],
       middle: [task("leaf")],
       leaf: [host.shell("touch started; sleep 600")],
     });
@@ -137,6 +140,7 @@ onEachHost((scenario, host) => {
   });
 
   scenario("running tasks outlast a summary that forgets them", async (world) => {
+    world.model.aside = { text: "## Objective\nSomething.\n## Work State\nSome work.\n## Next Move\nGo on." };
     const summarised = () => world.model.request((request) => of("main")[1] === request);
     const of = cast(world.model, {
       main: [{ calls: [background("one"), background("two")], inputTokens: 199_000 }, { text: "Waiting." }],
@@ -144,12 +148,13 @@ onEachHost((scenario, host) => {
       two: [after(summarised, { text: "RESULT-2" })],
     });
     await (await world.chat()).say("work");
-    expect(of("main")[1].text).toMatch(/Summary\./);
+    expect(of("main")[1].text).toContain("Some work");
     for (const name of ["one", "two"]) expect(of("main")[1].text).toMatch(new RegExp(`"${name}" .* is running`));
     expect(["RESULT-1", "RESULT-2"].map((part) => occurrences(of("main").at(-1).text, part))).toEqual([1, 1]);
   });
 
   scenario("belay run waits for children, and names what they were refused", async (world) => {
+    world.configureHost({ permission: { external_directory: "ask" } });
     world.write({ "../outside.txt": "SECRET" });
     const waiting = () => world.model.request((request) => of("main")[1] === request);
     const of = cast(world.model, {

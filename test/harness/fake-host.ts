@@ -76,11 +76,19 @@ export class FakeHost {
 
   async models() {
     const traits = { variants: [], temperature: true, images: true, maxOutput: 8000, local: false, keyless: false };
-    return { models: this.offered.map((model) => ({ ...model, ...traits })), default: this.offered[0], configured: true };
+    return {
+      models: this.offered.map((model) => ({ ...model, ...traits })),
+      default: this.offered[0],
+      configured: true,
+    };
   }
 
   agents = async () =>
-    [...this.belay.agents, { name: "general", mode: "subagent" }].map(({ name, mode }) => ({ name, mode, canEdit: true }));
+    [...this.belay.agents, { name: "general", mode: "subagent" }].map(({ name, mode }) => ({
+      name,
+      mode,
+      canEdit: true,
+    }));
   createChild = async () => `child${++this.#children}`;
   canRetry = () => true;
   retry = async (session) => this.#start(session);

@@ -6,13 +6,14 @@ import type { JournalEntry } from "../../core/store/journal.ts";
 import { log } from "../../core/system/log.ts";
 import { clip, messageOf } from "../../core/text.ts";
 import { agentSettings } from "../../features/agents/index.ts";
+import { type Limits, limitRun } from "../../features/budgets/index.ts";
 import { Goals, goalSettings, handoverPrompt, isUnfinished, RESUME_PROMPT } from "../../features/goal/index.ts";
 import { type Connection, type HostDriver, type Spending, UsageError } from "../../hosts/driver.ts";
 import type { Progress } from "./progress.ts";
 
 const ABORT_LIMIT_MS = 2000;
 
-export interface RunOptions {
+export interface RunOptions extends Partial<Limits> {
   directory: string;
   host?: string;
   agent?: string;
@@ -112,6 +113,7 @@ export async function drive(
     };
     const id = await connection.open({ id: resumed, title: clip(handed?.objective ?? message, 60), ...worker });
     project.claimRun(id);
+    limitRun(project, id, options);
     project.noteHost(id, driver.name);
     record.sessionId = id;
     progress.say(`session ${id}`);

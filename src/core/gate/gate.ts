@@ -216,7 +216,8 @@ export class Gate {
     }
   }
 
-  private isHeld(session: Session): boolean {
+  /** Whether a child of the session is working or waiting to. */
+  isHeld(session: Session): boolean {
     return this.lane(session).holds > 0 || [...session.children].some((child) => this.isActive(child));
   }
 

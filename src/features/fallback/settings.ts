@@ -41,7 +41,9 @@ export function policyOf(project: Project): Policy {
     ...fallbackSettings,
     ...coreSettings,
   });
-  const policy = details.parse(typeof runtime_fallback === "boolean" ? { enabled: runtime_fallback } : runtime_fallback);
+  const policy = details.parse(
+    typeof runtime_fallback === "boolean" ? { enabled: runtime_fallback } : runtime_fallback,
+  );
   const isOn = !disabled_features.includes("fallback") && !disabled_hooks.includes("runtime-fallback");
   const builtIn = (model_fallback ?? policy.enabled) && !disabled_hooks.includes("model-fallback");
   return { ...policy, enabled: isOn && policy.enabled, builtIn: isOn && builtIn };

@@ -59,12 +59,12 @@ export class Supervisor {
   }
 
   /** Gives a child that has ended, here or in an earlier process, another prompt. */
-  async resume(parent: Session, id: string, prompt: string): Promise<Task> {
+  async resume(parent: Session, id: string, prompt: string, model?: ModelRef): Promise<Task> {
     await this.admit(parent);
     const task = this.childOf(parent, id);
     if (isOpen(task)) throw new Error(`Task ${id} is still ${task.status}. Wait for its result, or cancel it first.`);
-    const { description, agent, category, model } = task;
-    return this.launch(parent, { id, description, agent, category, model }, { prompt });
+    const { description, agent, category } = task;
+    return this.launch(parent, { id, description, agent, category, model: model ?? task.model }, { prompt });
   }
 
   /** Gives the task once it has ended, in place of the mail that would report it, or as it stands when `signal` aborts. */
@@ -167,7 +167,8 @@ export class Supervisor {
       startedAt: Date.now(),
       owner: thisProcess(),
     });
-    const child = Object.assign(this.belay.session(task.id, parent), { agent: task.agent, model: task.model });
+    const { agent, category, model } = task;
+    const child = Object.assign(this.belay.session(task.id, parent), { agent, category, model });
     const cancelled = new AbortController();
     // The parent may have been stopped while the host was creating the child.
     if (this.belay.gate.isHalted(parent)) cancelled.abort("Its parent was stopped.");

@@ -4,7 +4,7 @@ import { clip, fill } from "../../core/text.ts";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
 import { libraryOf, skillText } from "../skills/index.ts";
 import { assign, describeCategories } from "./assignment.ts";
-import { headline, report } from "./report.ts";
+import { report } from "./report.ts";
 import type { Supervisor } from "./supervisor.ts";
 import description from "./task.md";
 
@@ -37,15 +37,16 @@ export function taskTool(belay: Belay, supervisor: Supervisor): Tool {
         session,
         earlier ?? { agent: args.subagent_type, category: args.category },
       );
-      const prompt = withSkills(args.prompt, args.load_skills ?? []);
+      const brief = [args.prompt, !earlier && assignment.guidance].filter(Boolean).join("\n\n");
+      const prompt = withSkills(brief, args.load_skills ?? []);
       await permit({ kind: "tool", name: "task", pattern: assignment.agent });
 
       const description = args.description || clip(args.prompt, 40);
       const task = await (earlier
-        ? supervisor.resume(session, earlier.id, prompt)
+        ? supervisor.resume(session, earlier.id, prompt, assignment.model)
         : supervisor.start(session, { ...assignment, description, prompt }));
       const output = args.run_in_background
-        ? `${headline(task)} Its result will come by itself.`
+        ? `Started "${task.description}" (task_id ${task.id}). Its result will come by itself.`
         : report(await supervisor.attend(task.id, signal));
       return { output, child: task.id };
     },
