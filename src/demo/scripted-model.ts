@@ -3,7 +3,7 @@ import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { chatCompletions } from "./wire/chat.ts";
-import type { ToolUse, WireFormat } from "./wire/format.ts";
+import type { Answer, ToolUse, WireFormat } from "./wire/format.ts";
 import { messages } from "./wire/messages.ts";
 import { responses } from "./wire/responses.ts";
 
@@ -28,7 +28,14 @@ export interface ModelRequest {
 }
 
 /** Text, one tool call, several `calls`, or an HTTP error `status` with `text` as its message. */
-export type Reply = Partial<ToolUse> & { text?: string; calls?: ToolUse[]; status?: number; inputTokens?: number };
+export type Reply = Partial<ToolUse> & {
+  text?: string;
+  calls?: ToolUse[];
+  status?: number;
+  headers?: Record<string, string>;
+  thinking?: Answer["thinking"];
+  inputTokens?: number;
+};
 type Step = Reply | ((request: ModelRequest) => Reply | Promise<Reply>);
 
 /** A stand-in for a model: a server on loopback that answers from a script, in three wire formats. */
@@ -97,7 +104,7 @@ export class ScriptedModel {
 
   private stream(format: WireFormat, reply: Reply, request: ModelRequest, response: ServerResponse): void {
     if (reply.status) {
-      response.writeHead(reply.status, { "content-type": "application/json" });
+      response.writeHead(reply.status, { "content-type": "application/json", ...reply.headers });
       return void response.end(JSON.stringify({ error: { message: reply.text ?? "Scripted error" } }));
     }
     const calls = (reply.calls ?? (reply.tool ? [reply as ToolUse] : [])).map((call) => ({
@@ -106,6 +113,15 @@ export class ScriptedModel {
     }));
     const inputTokens = reply.inputTokens ?? Math.ceil(request.text.length / 4);
     response.writeHead(200, { "content-type": "text/event-stream" });
-    response.end(format.write({ model: request.body.model, text: reply.text, calls, inputTokens, outputTokens: 10 }));
+    response.end(
+      format.write({
+        model: request.body.model,
+        text: reply.text,
+        thinking: reply.thinking,
+        calls,
+        inputTokens,
+        outputTokens: 10,
+      }),
+    );
   }
 }

@@ -9,6 +9,8 @@ export interface ToolUse {
 export interface Answer {
   model: string;
   text?: string;
+  /** Signed reasoning, where the format has it. */
+  thinking?: { text: string; signature: string };
   calls: (ToolUse & { id: string })[];
   inputTokens: number;
   outputTokens: number;
