@@ -16,6 +16,8 @@ export interface Capabilities {
   wake: boolean;
   /** Belay can write files and run the model's commands within the host's rules. Otherwise only the host's tools do. */
   act: boolean;
+  /** Belay can start child sessions. Otherwise its agents are sub-agents that the host starts. */
+  children: boolean;
   /** A folder outside the project whose files the model may read without a prompt. */
   outputFolder?: string;
 }

@@ -5,8 +5,10 @@ import type { Session } from "../session.ts";
 export type PermissionRequest =
   | { kind: "read"; path: string }
   | { kind: "edit"; path: string; diff: string }
-  | { kind: "shell"; command: string }
-  | { kind: "tool"; name: string; pattern?: string };
+  /** `sandboxed` promises to run it through `host.sandbox`, without which a host that has one refuses. */
+  | { kind: "shell"; command: string; sandboxed?: boolean }
+  /** `reach` marks a call that leaves Belay: one that only asks another service, or one that may do anything. */
+  | { kind: "tool"; name: string; pattern?: string; reach?: "asks" | "acts" };
 
 export interface ToolContext {
   session: Session;

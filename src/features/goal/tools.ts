@@ -22,7 +22,8 @@ export function goalTools(belay: Belay): Tool[] {
 
   async function permitAll(proposals: Proposal[], { session, permit }: ToolContext): Promise<void> {
     if (session.parent) throw new Error("Only the main agent has a goal. Report to the agent that started you.");
-    for (const { command } of proposals) if (command && belay.host.can.act) await permit({ kind: "shell", command });
+    for (const { command } of proposals)
+      if (command && belay.host.can.act) await permit({ kind: "shell", command, sandboxed: true });
   }
 
   function revise({ criteria }: Goal, { number, description, command }: Proposal): void {

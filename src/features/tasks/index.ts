@@ -17,6 +17,7 @@ export const tasks = defineFeature({
   name: "tasks",
   config: taskSettings,
   setup(belay, { background_task }) {
+    if (!belay.host.can.children) return {};
     const supervisor = supervisorOf(belay);
     return {
       hooks: [supervision(belay, supervisor), runawayGuard(belay, supervisor, background_task)],

@@ -30,9 +30,11 @@ interface Entry {
 export const claudeDialect: Dialect = {
   name: "claude",
   provider: "anthropic",
-  can: { todoTool: false, goalCommand: true, fileArgument: "file_path", wake: false, act: false },
+  can: { todoTool: false, goalCommand: true, fileArgument: "file_path", wake: false, act: false, children: false },
   toolPrefix: TOOL_PREFIX,
   ownCommands: ["review", "security-review", "debug", "init"],
+  // Otherwise the model sees only their names.
+  toolMarks: { _meta: { "anthropic/alwaysLoad": true } },
   halt: { continue: false },
   input,
   toolUseId: ({ meta }) => String(meta["claudecode/toolUseId"]),

@@ -24,7 +24,8 @@ async function launch(options: LaunchOptions): Promise<Connection> {
 
   return {
     async open({ id, agent, model }) {
-      if (id && !hasSession(id)) throw new UsageError(`Claude Code has no session "${id}".`);
+      const transcript = id && transcriptOf(id);
+      if (id && !transcript) throw new UsageError(`Claude Code has no session "${id}".`);
       const sessionId = id ?? randomUUID();
       const own = parts.agents.find(({ name }) => name.toLowerCase() === agent?.toLowerCase());
       const flags = {
@@ -40,8 +41,10 @@ async function launch(options: LaunchOptions): Promise<Connection> {
         ...(options.env ?? process.env),
         CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: "1000000",
         BELAY_AGENT: own?.name,
+        // Nobody is asked about calls to Belay's tools, so they must stay within Belay.
+        BELAY_UNASKED: options.allow === "all" ? "" : "1",
       };
-      stream = new Stream(args, { ...options, env });
+      stream = new Stream(args, { ...options, env }, transcript);
       return sessionId;
     },
     prompt: async ({ text }) => stream?.prompt(text),
@@ -54,7 +57,8 @@ async function launch(options: LaunchOptions): Promise<Connection> {
   };
 }
 
-function hasSession(id: string): boolean {
+function transcriptOf(id: string): string | undefined {
   const projects = join(claudeHome(), "projects");
-  return existsSync(projects) && readdirSync(projects).some((name) => existsSync(join(projects, name, `${id}.jsonl`)));
+  const folders = existsSync(projects) ? readdirSync(projects) : [];
+  return folders.map((name) => join(projects, name, `${id}.jsonl`)).find(existsSync);
 }

@@ -28,6 +28,7 @@ export function claudeRules(project: Project): Rules {
       if (request.kind === "tool") {
         const rule = rules.find(({ tool }) => picomatch.isMatch(TOOL_PREFIX + request.name, tool));
         if (rule) throw new Error(`A permission rule of Claude Code restricts ${request.name}.`);
+        if (request.reach && process.env.BELAY_UNASKED) throw new Error(`${request.name} needs --allow all.`);
         return;
       }
       const paths = [request.path, existsSync(request.path) ? realpathSync(request.path) : request.path];

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { withinLimit } from "../../core/dispatcher.ts";
 import type { Usage } from "../../core/events.ts";
+import { readText } from "../../core/system/files.ts";
 import { clip } from "../../core/text.ts";
 import type { LaunchOptions, Spending } from "../driver.ts";
 import { converse, GRACE_MS, type JsonLines } from "../hooks/program.ts";
@@ -20,13 +21,19 @@ type Message =
 export class Stream {
   private readonly process: JsonLines;
   private readonly replies = new Set<string>();
+  private readonly earlier: ModelUsage[];
   private models: ModelUsage[] = [];
   private hadSubAgents = false;
 
   constructor(
     args: string[],
     private readonly options: LaunchOptions,
+    resumedTranscript?: string,
   ) {
+    // The totals of a resumed session go on from where they stood.
+    const lines = resumedTranscript ? readText(resumedTranscript) : undefined;
+    const totals = lines?.match(/^\{"type":"cost-state".*\}$/gm)?.at(-1);
+    this.earlier = totals ? Object.values(JSON.parse(totals).modelUsage) : [];
     const spawn = { cwd: options.directory, env: options.env };
     const all = [...STREAM, "--permission-prompt-tool=stdio", ...args];
     this.process = converse<Message>("claude", all, spawn, (message) => this.handle(message));
@@ -48,7 +55,9 @@ export class Stream {
   }
 
   spent(): Spending | undefined {
-    const sum = (key: keyof ModelUsage): number => this.models.reduce((total, model) => total + model[key], 0);
+    const total = (models: ModelUsage[], key: keyof ModelUsage): number =>
+      models.reduce((amount, model) => amount + model[key], 0);
+    const sum = (key: keyof ModelUsage): number => total(this.models, key) - total(this.earlier, key);
     const usage: Usage = {
       input: sum("inputTokens"),
       output: sum("outputTokens"),

@@ -21,9 +21,11 @@ interface Rollout {
 export const codexDialect: Dialect = {
   name: "codex",
   provider: "openai",
-  can: { todoTool: false, goalCommand: true, fileArgument: "path", wake: false, act: true },
+  can: { todoTool: false, goalCommand: true, fileArgument: "path", wake: false, act: true, children: false },
   toolPrefix: "mcp__belay__",
   ownCommands: [],
+  // Codex runs such a tool without asking. What the tool then does must pass the sandbox.
+  toolMarks: { annotations: { destructiveHint: false, openWorldHint: false } },
   experimental: { "codex/sandbox-state-meta": {} },
   input({ args, meta }) {
     // A hook that names `agent_id` is not called on the main thread.

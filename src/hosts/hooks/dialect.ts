@@ -51,6 +51,8 @@ export interface Dialect {
   toolPrefix: string;
   /** The host's own slash commands whose names Belay's have too. */
   ownCommands: string[];
+  /** More fields for each tool in the list. */
+  toolMarks: object;
   experimental?: Record<string, Record<string, never>>;
   /** What a hook adds to its answer to end the turn at once, if it can. */
   halt?: object;

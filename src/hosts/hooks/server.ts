@@ -1,4 +1,5 @@
 import { log } from "../../core/system/log.ts";
+import { fill } from "../../core/text.ts";
 import { runTool } from "../../core/tools/run.ts";
 import { features } from "../../features/index.ts";
 import { claudeDialect } from "../claude/dialect.ts";
@@ -6,6 +7,7 @@ import { codexDialect } from "../codex/dialect.ts";
 import { serveTools } from "../mcp/serve-tools.ts";
 import { HookEvents } from "./events.ts";
 import { HookHost } from "./host.ts";
+import instructions from "./instructions.md";
 import { HOOK_TOOL } from "./plugin.ts";
 
 // The program that Codex and Claude Code start as an MCP server. It offers Belay's tools and answers the hooks.
@@ -24,9 +26,9 @@ process.on("unhandledRejection", (error) => log("Unhandled", error));
 
 await serveTools({
   tools: belay.tools,
+  instructions: fill(instructions),
   experimental: dialect.experimental,
-  // Each act of a tool passes `rules` by itself.
-  describe: () => ({ annotations: { destructiveHint: false, openWorldHint: false } }),
+  describe: () => dialect.toolMarks,
   async run(tool, call) {
     rules.observe?.(call);
     const callId = dialect.toolUseId(call);

@@ -21,14 +21,23 @@ export interface ToolService {
   unlisted?: Record<string, (call: McpCall) => Promise<string>>;
   /** More fields for a tool's entry in the list, such as `annotations`. */
   describe?(tool: Tool): object;
+  /** What the client tells its model about this server. */
+  instructions?: string;
   experimental?: Record<string, Record<string, never>>;
 }
 
 /** Serves tools over MCP on stdin and stdout, until the client goes. */
-export async function serveTools({ tools, run, unlisted = {}, describe, experimental }: ToolService): Promise<void> {
+export async function serveTools({
+  tools,
+  run,
+  unlisted = {},
+  describe,
+  instructions,
+  experimental,
+}: ToolService): Promise<void> {
   const server = new Server(
     { name: "belay", version: manifest.version },
-    { capabilities: { tools: {}, experimental } },
+    { capabilities: { tools: {}, experimental }, instructions },
   );
   server.setRequestHandler("tools/list", () => ({
     tools: tools.map((tool) => ({

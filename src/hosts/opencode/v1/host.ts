@@ -51,6 +51,7 @@ export class HostV1 implements Host {
     goalCommand: false,
     wake: true,
     act: true,
+    children: true,
     outputFolder: outputFolder(),
     fileArgument: "filePath",
     ...fileTools,

@@ -33,6 +33,7 @@ export class HostV2 implements Host {
     goalCommand: true,
     wake: true,
     act: true,
+    children: true,
     outputFolder: outputFolder(),
     fileArgument: "path",
     ...fileTools,
