@@ -29,6 +29,14 @@ const CODE_SPAN = /(`+)(.+?)\1(?!`)/g;
 /** Lines, each with its own ending. */
 const linesOf = (text: string): string[] => text.split(/(?<=\n|\r(?!\n))/);
 
+/** The text without comments, and with a check's one-line code block moved up to its label. No line moves. */
+const plain = (text: string): string =>
+  text
+    .replace(/^\uFEFF/, "")
+    .replace(/\r\n?/g, "\n")
+    .replace(/^[ \t]*<!--.*?(?:-->|(?!.))/gms, (comment) => comment.replace(/[^\n]/g, ""))
+    .replace(/(\bchecks?[*_]*:[*_]*) *\n[ \t]*```\w*\n[ \t]*(\S.*)\n[ \t]*```/gi, "$1 `` $2 ``\n\n\n");
+
 /**
  * The steps of a plan: the outermost checkboxes under "TODOs" and "Final Verification Wave" or, in a plan without
  * "TODOs", everywhere. Throws, naming the line, where a step cannot be understood.
@@ -42,9 +50,7 @@ export function parsePlan(text: string): Step[] {
   let fence: string | undefined;
   let step: Step | undefined;
   let stepIndent = 0;
-  for (const [index, raw] of linesOf(
-    text.replace(/^\uFEFF/, "").replace(/<!--.*?-->/gs, (comment) => comment.replace(/[^\r\n]/g, "")),
-  ).entries()) {
+  for (const [index, raw] of linesOf(plain(text)).entries()) {
     const line = raw.trimEnd().replaceAll("\t", "    ");
     const fenceMark = FENCE.exec(line)?.[1];
     if (fence || fenceMark) {

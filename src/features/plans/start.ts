@@ -14,6 +14,7 @@ import {
   type PlanFile,
   planFiles,
   readSteps,
+  setMark,
 } from "./files.ts";
 import { Plans, type Work } from "./plans.ts";
 import { planSettings } from "./settings.ts";
@@ -118,6 +119,9 @@ export function startWork(belay: Belay): Command {
       const commits = belay.config.read(planSettings).start_work.auto_commit
         ? ["Commit each step's work once it is done."]
         : [];
+
+      // The user may have cleared the way since.
+      for (const { id } of steps.filter(({ mark }) => mark === "blocked")) setMark(belay, file, id, "open");
 
       const other = plans.running(session.id);
       if (other) plans.save({ ...other, status: "paused" });
