@@ -94,6 +94,12 @@ inProject("models")
   .option("--json", "print the result as one JSON object")
   .action(lazily(() => import("./models.ts")));
 
+inProject("rules")
+  .description("say which rules apply to a file, and why; without one, to the project as a whole")
+  .argument("[file]")
+  .option("--json", "print one JSON object")
+  .action(lazily(() => import("./rules.ts")));
+
 inProject("trust")
   .description("let Belay run the checks and programs that this repository defines, as they are now")
   .option("-y, --yes", "do not ask")

@@ -17,6 +17,9 @@ import { GATEWAY, gatewayTool } from "./tools/gateway.ts";
 import { runTool } from "./tools/run.ts";
 import type { PermissionRequest, Tool, ToolContext, ToolResult } from "./tools/tool.ts";
 
+/** A guard turned the user's prompt down, and the user has been told why. */
+export class PromptRefused extends Error {}
+
 /** Belay inside a host, for one directory. An adapter reports events to the `on…` methods and applies the answers. */
 export class Belay extends Project {
   readonly dispatcher = new Dispatcher();
@@ -60,11 +63,8 @@ export class Belay extends Project {
         settings.disabled_hooks,
       ),
     );
-    this.commands = enabled(
-      this.parts.flatMap((part) => part.commands ?? []),
-      settings.disabled_commands,
-    );
-    const offered = this.parts.flatMap((part) => part.agents ?? []);
+    this.commands = enabled(distinct(this.parts.flatMap((part) => part.commands ?? [])), settings.disabled_commands);
+    const offered = distinct(this.parts.flatMap((part) => part.agents ?? []));
     const agents = enabled(offered, settings.disabled_agents);
     const team = this.parts.find((part) => part.team)?.team?.(offered);
     this.team = team ?? { agents, hostAgents: [], disabled: [], order: [] };
@@ -153,9 +153,16 @@ export class Belay extends Project {
     }
   }
 
-  /** Gives the context to store with a prompt. */
+  /** Gives the context to store with a prompt, or throws `PromptRefused`. */
   async onPrompt(session: Session, text: string): Promise<string | undefined> {
     if (isOwnMessage(text)) return undefined;
+    for await (const { deny } of this.dispatcher.decisions("beforePrompt", { session, text })) {
+      if (!deny) continue;
+      this.notify(session, deny);
+      if (!this.gate.isActive(session))
+        this.journal.add(session, "settled", { status: "refused", reason: deny, reply: "" });
+      throw new PromptRefused(deny);
+    }
     this.listenForMail();
     const context = await this.gate.prompted(session);
     this.journal.add(session, "prompt", attribution(session));
@@ -171,8 +178,9 @@ export class Belay extends Project {
     if (call.name === GATEWAY) return;
     session.silence.toolStarted();
     if (this.disabledTools.includes(call.name)) throw new Error(`${call.name} is disabled.`);
-    for await (const { deny } of this.dispatcher.decisions("beforeTool", { session, call })) {
+    for await (const { deny, args } of this.dispatcher.decisions("beforeTool", { session, call })) {
       if (deny) throw new Error(deny);
+      Object.assign(call.args, args);
     }
     noteToolUse(session);
     this.changes.watch(session, call);
@@ -263,6 +271,12 @@ export class Belay extends Project {
 
 const enabled = <Item extends { name: string }>(items: Item[], disabled: string[]): Item[] =>
   items.filter((item) => !disabled.includes(item.name));
+
+/** Of two with one name, the earlier feature's stays. */
+function distinct<Item extends { name: string }>(items: Item[]): Item[] {
+  const names = new Set<string>();
+  return items.filter(({ name }) => !names.has(name) && names.add(name));
+}
 
 const joined = (context: string[]): string | undefined => (context.length ? markOwn(context.join("\n\n")) : undefined);
 

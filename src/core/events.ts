@@ -96,6 +96,8 @@ export interface Events {
   route: { input: { named?: ModelRef }; decision: { model?: ModelRef } };
   /** Gives the settings of the request that is about to go to the session's model. */
   tune: { input: object; decision: { settings?: RequestSettings } };
+  /** Comes before `prompt`. A prompt that is denied starts no turn. */
+  beforePrompt: { input: { text: string }; decision: { deny?: string } };
   /** A prompt from the user or, in a child, from its parent. Belay's own messages raise no event. */
   prompt: { input: { text: string }; decision: Context };
   /** The host waits for these handlers before each request to the model. `signal` aborts when the turn ends. */
@@ -106,8 +108,8 @@ export interface Events {
   beforeChild: { input: object; decision: { deny?: string } };
   /** The model ended its turn, and the session waits for its children. */
   waiting: { input: object; decision: never };
-  /** Handlers are guards: one that fails denies the call. */
-  beforeTool: { input: { call: ToolCall }; decision: { deny?: string } };
+  /** Handlers are guards: one that fails denies the call. `args` replace the call's own of the same names. */
+  beforeTool: { input: { call: ToolCall }; decision: { deny?: string; args?: ToolCall["args"] } };
   /** One of Belay's tools is about to ask the host for a permission. Handlers are guards. */
   permit: { input: { request: PermissionRequest }; decision: { deny?: string } };
   /** A tool succeeded. `output` replaces its result, for later handlers too. `changes` omits the shell's. */
@@ -126,6 +128,8 @@ export interface Events {
   /** The user stopped all continuation. */
   stop: { input: object; decision: never };
   settled: { input: { outcome: Outcome }; decision: never };
+  /** The user took back messages, and with them the context that they carried. */
+  rewound: { input: object; decision: never };
   deleted: { input: object; decision: never };
 }
 

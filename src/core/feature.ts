@@ -48,6 +48,8 @@ export interface Agent {
   /** "write" unless set. */
   access?: Access;
   permissions?: PermissionRule[];
+  /** The names of the skills that it starts with. */
+  skills?: string[];
   model?: ModelRef;
   color?: string;
 }

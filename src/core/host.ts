@@ -1,3 +1,4 @@
+import type { HostFiles, HostSkill } from "./prompts/host-files.ts";
 import type { ModelRef, Session } from "./session.ts";
 
 /** What differs between hosts. Features ask this, never which host they are on. */
@@ -20,6 +21,8 @@ export interface Capabilities {
   children: boolean;
   /** A folder outside the project whose files the model may read without a prompt. */
   outputFolder?: string;
+  /** The rules, skills and other prompt files that the host loads by itself. */
+  loads?: HostFiles;
 }
 
 export interface HostAgent {
@@ -100,6 +103,10 @@ export interface Host {
   compact?(session: Session): Promise<void>;
   /** Runs the formatter that the user set up in the host, where the host does not do so for Belay's tools. */
   format?(path: string): Promise<void>;
+  /** The skills that the host has found, where Belay's tool takes the place of its own. */
+  skills?(): Promise<HostSkill[]>;
+  /** Keeps the host from sending a nested instruction file that Belay has just sent. */
+  markAsSent?(session: Session, file: string): Promise<void>;
   /** Every agent that the host knows: its own, the user's and Belay's. */
   agents(): Promise<HostAgent[]>;
   /** A host that chooses every model itself leaves this out. */

@@ -2,6 +2,7 @@ import type { Feature } from "../core/feature.ts";
 import { agents } from "./agents/index.ts";
 import { budgets } from "./budgets/index.ts";
 import { claudeCode } from "./claude-code/index.ts";
+import { commands } from "./commands/index.ts";
 import { edit } from "./edit/index.ts";
 import { fallback } from "./fallback/index.ts";
 import { goal } from "./goal/index.ts";
@@ -13,6 +14,7 @@ import { mcp } from "./mcp/index.ts";
 import { models } from "./models/index.ts";
 import { notifications } from "./notifications/index.ts";
 import { plans } from "./plans/index.ts";
+import { rules } from "./rules/index.ts";
 import { skills } from "./skills/index.ts";
 import { tasks } from "./tasks/index.ts";
 import { todos } from "./todos/index.ts";
@@ -36,6 +38,7 @@ export const features: Feature[] = [
   goal,
   plans,
   todos,
+  rules,
   skills,
   claudeCode,
   // After the goal, whose verdict they pass on.
@@ -45,4 +48,6 @@ export const features: Feature[] = [
   history,
   // Last, so that it cuts and measures a result as the model would get it.
   longSessions,
+  // Last, so that no file takes the name of another feature's command.
+  commands,
 ];

@@ -44,20 +44,32 @@ export class FrontMatter {
   }
 }
 
+export interface Markdown {
+  frontMatter: FrontMatter;
+  body: string;
+  /** The line of the file on which the body starts. */
+  bodyLine: number;
+}
+
 /**
  * Splits a file into front matter and body, or throws with the line at fault. Tools write front matter that only looks
  * like YAML (`globs: *.ts`, `description: Use when: x`), so each entry is read alone and plain values stay as typed.
  */
-export function parseFrontMatter(source: string): { frontMatter: FrontMatter; body: string } {
+export function parseFrontMatter(source: string): Markdown {
   if (source.includes("\0")) throw new Error("the file is not UTF-8 text");
   const text = source.replace(/\r\n?/g, "\n");
   const opening = OPENING.exec(text)?.[0];
-  if (!opening) return { frontMatter: new FrontMatter(), body: text.trim() };
+  const split = (data: Json, body: string): Markdown => ({
+    frontMatter: new FrontMatter(data),
+    body: body.trim(),
+    bodyLine: text.slice(0, text.length - body.trimStart().length).split("\n").length,
+  });
+  if (!opening) return split({}, text);
   const rest = text.slice(opening.length);
   const closing = CLOSING.exec(rest);
   if (!closing) throw new Error("the front matter has no closing ---");
   const data = readEntries(rest.slice(0, closing.index), opening.split("\n").length);
-  return { frontMatter: new FrontMatter(data), body: rest.slice(closing.index + closing[0].length).trim() };
+  return split(data, rest.slice(closing.index + closing[0].length));
 }
 
 function readEntries(block: string, firstLine: number): Json {

@@ -3,7 +3,7 @@ import { basename, join, relative, sep } from "node:path";
 import { readText } from "../system/files.ts";
 import { contains } from "../system/paths.ts";
 import { messageOf } from "../text.ts";
-import { type FrontMatter, parseFrontMatter } from "./front-matter.ts";
+import { type Markdown, parseFrontMatter } from "./front-matter.ts";
 
 const MAX_BYTES = 2_000_000;
 const MAX_DEPTH = 8;
@@ -15,10 +15,7 @@ export interface Place {
   fromRepository: boolean;
 }
 
-export interface PromptFile extends Place {
-  frontMatter: FrontMatter;
-  body: string;
-}
+export type PromptFile = Place & Markdown;
 
 /** Throws unless a repository's prompt may bring in this path, which exists. */
 export function checkConfined(root: string, path: string): void {
@@ -42,7 +39,7 @@ export class PromptFiles<Item> {
     return this.attempt(place.path, () => {
       const stats = statSync(place.path, { throwIfNoEntry: false });
       if (!stats?.isFile()) return undefined;
-      const stamp = `${stats.ino} ${stats.ctimeMs} ${stats.size}`;
+      const stamp = `${stats.ino} ${stats.ctimeMs} ${stats.size} ${place.fromRepository}`;
       const cached = this.cache.get(place.path);
       if (cached?.stamp === stamp) return cached.item;
       if (place.fromRepository) checkConfined(this.root, place.path);

@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
+import type { Readable } from "node:stream";
 import watchdog from "./watchdog.sh";
 
 const MARK = "BELAY_SUPERVISED_";
@@ -49,24 +50,27 @@ export function unsupervisedEnv(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith(MARK)));
 }
 
+export type RunOptions = SpawnOptions & { timeoutMs: number; signal?: AbortSignal; input?: string };
+
 /** Runs a shell command line to its end, through the `sandbox` program if there is one. Rejects if `signal` aborts. */
-export async function runShell(
-  command: string,
-  options: SpawnOptions & { timeoutMs: number; signal?: AbortSignal; input?: string; sandbox?: string[] },
-): Promise<CommandResult> {
-  options.signal?.throwIfAborted();
+export async function runShell(command: string, options: RunOptions & { sandbox?: string[] }): Promise<CommandResult> {
   const [program = "", ...args] = [...(options.sandbox ?? []), "/bin/sh", "-c", command];
+  const { exitCode, timedOut, output } = await runProgram(program, args, options);
+  return { exitCode, timedOut, output };
+}
+
+/** The same for a program with arguments, with each stream on its own too. */
+export async function runProgram(
+  program: string,
+  args: string[],
+  options: RunOptions,
+): Promise<CommandResult & { stdout: string; stderr: string }> {
+  options.signal?.throwIfAborted();
   const { child, stop } = supervise(program, args, options);
   child.stdin.end(options.input);
-  const chunks: Buffer[] = [];
-  let kept = 0;
-  const keep = (chunk: Buffer): void => {
-    chunks.push(chunk);
-    kept += chunk.length;
-    while (chunks[0] && kept - chunks[0].length > KEPT_OUTPUT_BYTES) kept -= chunks.shift()?.length ?? 0;
-  };
-  child.stdout.on("data", keep);
-  child.stderr.on("data", keep);
+  const output = tailOf(child.stdout, child.stderr);
+  const stdout = tailOf(child.stdout);
+  const stderr = tailOf(child.stderr);
 
   let timedOut = false;
   const timer = setTimeout(() => {
@@ -79,11 +83,25 @@ export async function runShell(
     clearTimeout(timer);
     // A descendant that escaped the watchdog could hold the pipes open for ever.
     await Promise.race([closed, once(AbortSignal.timeout(2000), "abort")]);
-    return { exitCode: timedOut ? null : exitCode, timedOut, output: Buffer.concat(chunks).toString() };
+    return { exitCode: timedOut ? null : exitCode, timedOut, output: output(), stdout: stdout(), stderr: stderr() };
   } finally {
     clearTimeout(timer);
     await stop();
   }
+}
+
+/** Keeps the end of what the streams write, and gives a function that reads it. */
+function tailOf(...streams: Readable[]): () => string {
+  const chunks: Buffer[] = [];
+  let kept = 0;
+  for (const stream of streams) {
+    stream.on("data", (chunk: Buffer) => {
+      chunks.push(chunk);
+      kept += chunk.length;
+      while (chunks[0] && kept - chunks[0].length > KEPT_OUTPUT_BYTES) kept -= chunks.shift()?.length ?? 0;
+    });
+  }
+  return () => Buffer.concat(chunks).toString();
 }
 
 function noop(): void {}

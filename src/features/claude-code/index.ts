@@ -1,4 +1,7 @@
 import { defineFeature } from "../../core/feature.ts";
+import { claudeAgents } from "./agents.ts";
+import { hookFiles } from "./hooks/definitions.ts";
+import { claudeHooks } from "./hooks/events.ts";
 import { claudeCodeSettings } from "./settings.ts";
 
 export {
@@ -8,6 +11,7 @@ export {
   type PluginPlace,
   pluginPaths,
   pluginPlaces,
+  pluginVariables,
   withVariables,
 } from "./plugins.ts";
 export { readJson } from "./settings.ts";
@@ -16,5 +20,12 @@ export { claudeCodeSettings };
 export const claudeCode = defineFeature({
   name: "claude-code",
   config: claudeCodeSettings,
-  setup: () => ({}),
+  async trustables(project) {
+    if (!project.config.read(claudeCodeSettings).claude_code.hooks) return [];
+    return hookFiles(project, () => {}).flatMap(({ trustable }) => trustable ?? []);
+  },
+  setup: (belay, { claude_code }) => ({
+    ...(claude_code.hooks && claudeHooks(belay)),
+    agents: claude_code.agents ? claudeAgents(belay) : [],
+  }),
 });

@@ -65,10 +65,15 @@ export const pluginPlaces = (plugins: ClaudePlugin[], key: "skills" | "commands"
     pluginPaths(plugin, key).map((path) => ({ kind: PLUGINS, path, fromRepository: false, plugin })),
   );
 
+export const pluginVariables = ({ folder, dataFolder }: ClaudePlugin): Record<string, string> => ({
+  CLAUDE_PLUGIN_ROOT: folder,
+  CLAUDE_PLUGIN_DATA: dataFolder,
+});
+
 /** The variables that Claude Code gives to the prompts and programs of a project or plugin. */
 export const claudeVariables = ({ root }: Project, plugin?: ClaudePlugin): Record<string, string> => ({
   CLAUDE_PROJECT_DIR: root,
-  ...(plugin && { CLAUDE_PLUGIN_ROOT: plugin.folder, CLAUDE_PLUGIN_DATA: plugin.dataFolder }),
+  ...(plugin && pluginVariables(plugin)),
 });
 
 /** Fills in `${NAME}` for these variables alone, never from the environment. */

@@ -1,11 +1,16 @@
 import { defineFeature } from "../../core/feature.ts";
+import { trustableOf } from "./expand.ts";
+import { libraryOf } from "./library.ts";
+import { agentSkills, skillTool } from "./loading.ts";
 import { skillSettings } from "./settings.ts";
 
-export { libraryOf } from "./library.ts";
-export { type Skill, skillText } from "./skill.ts";
+export { expand } from "./expand.ts";
+export { isHostsOwn, type Skill, skillText } from "./skill.ts";
+export { libraryOf };
 
 export const skills = defineFeature({
   name: "skills",
   config: skillSettings,
-  setup: () => ({}),
+  trustables: async (project) => libraryOf(project).all.flatMap((skill) => trustableOf(project, skill) ?? []),
+  setup: (belay) => ({ tools: skillTool(belay), hooks: [agentSkills(belay)] }),
 });

@@ -74,7 +74,7 @@ export class Library {
       ...[...places(SKILL_FOLDERS, "skills"), ...sources].flatMap((place) => this.skillsIn(place)),
       ...places(COMMAND_FOLDERS, "commands").flatMap((place) => this.commandsIn(place)),
     ].sort((a, b) => Number(b.fromRepository) - Number(a.fromRepository));
-    const below = [...found, ...builtInSkills(), ...this.adopted];
+    const below = [...found, ...builtInSkills, ...this.adopted];
     this.byName = new Map();
     for (const skill of [...definitions.flatMap((entry) => this.defined(entry, below)), ...below]) {
       const key = skill.name.toLowerCase();

@@ -1,8 +1,10 @@
 import { dirname } from "node:path";
+import type { Belay } from "../../core/belay.ts";
+import type { Project } from "../../core/project.ts";
 import type { FrontMatter } from "../../core/prompts/front-matter.ts";
 import type { PromptFile } from "../../core/prompts/prompt-files.ts";
 import { clip } from "../../core/text.ts";
-import type { ClaudePlugin } from "../claude-code/index.ts";
+import { type ClaudePlugin, pluginVariables, withVariables } from "../claude-code/index.ts";
 
 /** Instructions that are loaded by name: a skill, or a command, which is a skill that only the user is offered. */
 export interface Skill {
@@ -29,7 +31,7 @@ export type Origin = Pick<Skill, "kind" | "plugin"> & { isCommand?: boolean };
 /** Throws if the front matter is wrong. */
 export function skillFrom(
   name: string,
-  { path, fromRepository, frontMatter, body }: Omit<PromptFile, "path"> & { path?: string },
+  { path, fromRepository, frontMatter, body }: Omit<PromptFile, "path" | "bodyLine"> & { path?: string },
   { kind, plugin, isCommand = false }: Origin,
 ): Skill {
   if (!body) throw new Error("it has no instructions");
@@ -50,6 +52,21 @@ export function skillFrom(
   };
 }
 
+/** Whether the host offers this skill by itself. */
+export const isHostsOwn = ({ host }: Belay, { kind }: Skill): boolean => host.can.loads?.places.includes(kind) ?? false;
+
+const ownVariables = ({ plugin, folder }: Skill): Record<string, string> => ({
+  ...(plugin && pluginVariables(plugin)),
+  ...(folder && { CLAUDE_SKILL_DIR: folder }),
+});
+
+export const variablesOf = ({ root }: Project, skill: Skill): Record<string, string> => ({
+  CLAUDE_PROJECT_DIR: root,
+  ...ownVariables(skill),
+});
+
 /** A skill as the model reads it. `body` is its instructions with their arguments filled in. */
-export const skillText = ({ name, folder, body: plain }: Skill, body: string = plain): string =>
-  `<skill name="${name}">\n${body}${folder ? `\n\nThis skill's relative paths start from ${folder}` : ""}\n</skill>`;
+export function skillText(skill: Skill, body: string = withVariables(skill.body, ownVariables(skill))): string {
+  const base = skill.folder ? `\n\nThis skill's relative paths start from ${skill.folder}` : "";
+  return `<skill name="${skill.name}">\n${body}${base}\n</skill>`;
+}

@@ -73,6 +73,9 @@ export function eventHook(belay: Belay, host: HostV1): Hooks["event"] {
         else if (isOwnMessage(part.text)) host.stored.emit(session.id);
         return;
       }
+      case "session.updated":
+        if (event.properties.info.revert) await belay.dispatcher.emit("rewound", { session });
+        return;
       case "message.part.delta":
         return session.silence.heard();
       case "permission.asked": {

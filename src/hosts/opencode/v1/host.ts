@@ -1,4 +1,6 @@
 import { EventEmitter, once } from "node:events";
+import { homedir } from "node:os";
+import { isAbsolute, join } from "node:path";
 import type { PluginInput } from "@opencode-ai/plugin";
 import type { Agent, Config, Message, Part, Session as SessionInfo } from "@opencode-ai/sdk/v2";
 import type {
@@ -10,12 +12,14 @@ import type {
   StoredSession,
   TranscriptMessage,
 } from "../../../core/host.ts";
+import type { HostSkill } from "../../../core/prompts/host-files.ts";
 import type { ModelRef, Session } from "../../../core/session.ts";
 import { log } from "../../../core/system/log.ts";
 import { type Rule, stricterOf } from "../child-rules.ts";
 import { fileTools } from "../file-tools.ts";
 import { runFormatters } from "../format.ts";
 import { outputFolder } from "../output-folder.ts";
+import { ownFiles } from "../own-files.ts";
 import { catalogV1, hostAgentV1, type Providers } from "./catalog.ts";
 
 const STORE_LIMIT_MS = 30_000;
@@ -45,6 +49,9 @@ const callsOf = (parts: Part[]): TranscriptMessage["calls"] =>
       output: state.status === "completed" ? state.output : state.status === "error" ? state.error : "",
     }));
 
+const readsClaudeFiles = (): boolean =>
+  !["", "_PROMPT"].some((part) => /^(1|true)$/i.test(process.env[`OPENCODE_DISABLE_CLAUDE_CODE${part}`] ?? ""));
+
 export class HostV1 implements Host {
   readonly can: Capabilities = {
     todoTool: true,
@@ -54,6 +61,9 @@ export class HostV1 implements Host {
     children: true,
     outputFolder: outputFolder(),
     fileArgument: "filePath",
+    loads: readsClaudeFiles()
+      ? ownFiles(["AGENTS.md", "CLAUDE.md", "CONTEXT.md"], [join(homedir(), ".claude", "CLAUDE.md")])
+      : ownFiles(["AGENTS.md", "CONTEXT.md"]),
     ...fileTools,
   };
   /** Emits a session's id once a message of Belay's is in its history. */
@@ -172,6 +182,17 @@ export class HostV1 implements Host {
   models(): Promise<Catalog> {
     this.catalog ??= this.call<Providers>("GET", "/config/providers").then((found) => catalogV1(found, this.config));
     return this.catalog;
+  }
+
+  async skills(): Promise<HostSkill[]> {
+    const skills = await this.call<{ name: string; description?: string; location: string; content: string }[]>(
+      "GET",
+      "/skill",
+    );
+    return skills.map(({ location, content, ...skill }) => ({
+      ...skill,
+      ...(isAbsolute(location) ? { file: location } : { body: content }),
+    }));
   }
 
   async notify(_session: Session, message: string): Promise<void> {

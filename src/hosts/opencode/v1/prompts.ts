@@ -1,6 +1,6 @@
 import type { Hooks } from "@opencode-ai/plugin";
 import type { Part, UserMessage } from "@opencode-ai/sdk/v2";
-import type { Belay } from "../../../core/belay.ts";
+import { type Belay, PromptRefused } from "../../../core/belay.ts";
 import { isOwnMessage } from "../../../core/gate/marking.ts";
 import type { Session } from "../../../core/session.ts";
 import { inputLimit } from "./compaction.ts";
@@ -53,7 +53,13 @@ export function promptHooks(belay: Belay, host: HostV1): Hooks {
       }
       // Synthetic parts beside the user's own are the contents of attached files.
       const typed = parts.filter((part) => !("synthetic" in part && part.synthetic));
-      const text = await belay.onPrompt(session, textOf(typed.length ? typed : parts));
+      const text = await belay.onPrompt(session, textOf(typed.length ? typed : parts)).catch((error) => {
+        if (!(error instanceof PromptRefused)) throw error;
+        // The host stores the message whatever a plugin says, but sends none of it once it is ignored.
+        const texts = parts.filter((part) => part.type === "text").map((part) => ({ ...part, ignored: true }));
+        parts.splice(0, parts.length, ...texts);
+        noticeOnly.add(session);
+      });
       if (text)
         parts.push({ id: `${last.id}z`, sessionID, messageID: message.id, type: "text", text, synthetic: true });
     },

@@ -1,5 +1,6 @@
 import type { Hooks } from "@opencode-ai/plugin";
 import type { Belay } from "../../../core/belay.ts";
+import { withoutSkillListing } from "../own-files.ts";
 
 type Params = Parameters<NonNullable<Hooks["chat.params"]>>[1];
 
@@ -7,7 +8,11 @@ export const systemHook = (belay: Belay): Hooks => ({
   async "experimental.chat.system.transform"({ sessionID, model }, { system }) {
     const session = belay.sessions.get(sessionID ?? "");
     if (session && system[0])
-      system[0] = belay.systemPrompt(session, { provider: model.providerID, id: model.id }, system[0]);
+      system[0] = belay.systemPrompt(
+        session,
+        { provider: model.providerID, id: model.id },
+        withoutSkillListing(belay, system[0]),
+      );
   },
 });
 

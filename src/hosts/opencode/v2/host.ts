@@ -1,4 +1,5 @@
 import { EventEmitter, once } from "node:events";
+import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import type { Plugin } from "@opencode/plugin";
 import { markOwn } from "../../../core/gate/marking.ts";
@@ -11,11 +12,13 @@ import type {
   StoredSession,
   TranscriptMessage,
 } from "../../../core/host.ts";
+import type { HostSkill } from "../../../core/prompts/host-files.ts";
 import type { ModelRef, Session } from "../../../core/session.ts";
 import { type Rule, stricterOf } from "../child-rules.ts";
 import { fileTools } from "../file-tools.ts";
 import { runFormatters } from "../format.ts";
 import { outputFolder } from "../output-folder.ts";
+import { ownFiles } from "../own-files.ts";
 import { catalogV2, hostAgentV2 } from "./catalog.ts";
 import { formatterSetting } from "./formatter-setting.ts";
 
@@ -36,6 +39,7 @@ export class HostV2 implements Host {
     children: true,
     outputFolder: outputFolder(),
     fileArgument: "path",
+    loads: ownFiles(["AGENTS.md"]),
     ...fileTools,
   };
   /** The sessions that are in a turn, each with the notices that wait for its end. */
@@ -160,6 +164,25 @@ export class HostV2 implements Host {
   /** The model of a session, unless Belay put it there. */
   namedModel(session: Session, selected?: ModelRef): ModelRef | undefined {
     return isDeepStrictEqual(selected && hostModel(selected), this.switched.get(session)) ? undefined : selected;
+  }
+
+  async skills(): Promise<HostSkill[]> {
+    return (await this.context.skill.list()).data.map(({ id, description, path, content }) => ({
+      name: id,
+      description,
+      ...(existsSync(path) ? { file: path } : { body: content }),
+    }));
+  }
+
+  /** The host finds out what it has sent from the metadata of messages. */
+  async markAsSent({ id }: Session, file: string): Promise<void> {
+    const text = markOwn(`Keep to ${file}.`);
+    await this.context.session.synthetic({
+      sessionID: id,
+      text,
+      metadata: { instruction: { paths: [file] } },
+      resume: false,
+    });
   }
 
   /** A server plugin has no toast. The TUI shows a message's description, but within a turn one would cost a request. */

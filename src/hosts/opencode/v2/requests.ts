@@ -1,4 +1,5 @@
 import type { Belay } from "../../../core/belay.ts";
+import { withoutSkillListing } from "../own-files.ts";
 import { modelRef } from "./catalog.ts";
 import type { Context } from "./host.ts";
 
@@ -7,7 +8,9 @@ export async function hookRequests(belay: Belay, context: Context): Promise<void
   await context.session.hook("context", async (event) => {
     const session = belay.session(event.sessionID);
     const model = modelRef(event.model);
-    event.system = event.system.map((part) => ({ ...part, text: belay.systemPrompt(session, model, part.text) }));
+    event.system = event.system
+      .map((part) => ({ ...part, text: belay.systemPrompt(session, model, withoutSkillListing(belay, part.text)) }))
+      .filter(({ text }) => text);
     for (const [name, tool] of Object.entries(event.tools))
       tool.description = belay.toolDescription(name, tool.description);
     const { options, ...settings } = await belay.onTune(session);

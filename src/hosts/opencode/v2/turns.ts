@@ -21,6 +21,7 @@ const EVENTS = [
   "session.execution.succeeded",
   "session.execution.failed",
   "session.execution.interrupted",
+  "session.revert.staged",
   "session.deleted",
   "permission.asked",
   "permission.replied",
@@ -125,6 +126,9 @@ export async function hookTurns(belay: Belay, host: HostV2, context: Context, un
         case "form.cancelled":
           belay.asks.close(event.data.id);
           belay.gate.refused(session);
+          break;
+        case "session.revert.staged":
+          report(belay.dispatcher.emit("rewound", { session }));
           break;
         case "session.deleted":
           report(belay.onDeleted(session));

@@ -1,0 +1,132 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { isObject, type Json } from "../../../core/config/jsonc.ts";
+import type { Project } from "../../../core/project.ts";
+import { scriptFingerprints } from "../../../core/prompts/scripts.ts";
+import { suggest } from "../../../core/text.ts";
+import type { Trustable } from "../../../core/trust.ts";
+import { type ClaudePlugin, claudeVariables, enabledPlugins, PLUGINS, pluginPaths } from "../plugins.ts";
+import { type Report, readJson, type SettingsFile, settingsFiles } from "../settings.ts";
+
+const EVENTS = [
+  "SessionStart",
+  "UserPromptSubmit",
+  "PreToolUse",
+  "PostToolUse",
+  "Stop",
+  "SubagentStart",
+  "SubagentStop",
+  "PreCompact",
+  "PostCompact",
+  "Notification",
+  "SessionEnd",
+] as const;
+
+export type HookEvent = (typeof EVENTS)[number];
+
+const group = z.object({ matcher: z.string().optional(), hooks: z.array(z.unknown()) });
+
+const handler = z.object({
+  type: z.literal("command", "only hooks of type command run outside Claude Code").default("command"),
+  command: z.string().min(1),
+  args: z.array(z.string()).optional(),
+  timeout: z.coerce.number().positive().optional(),
+  if: z.string().optional(),
+  async: z.boolean().optional(),
+});
+
+export interface Handler extends z.infer<typeof handler> {
+  event: HookEvent;
+  matcher: string;
+  file: string;
+  env: Record<string, string>;
+}
+
+export interface HookFile {
+  /** `.claude/settings.json` or `.claude/plugins`. */
+  kind: string;
+  handlers: Handler[];
+  /** Set for a repository's file. */
+  trustable?: Trustable;
+}
+
+/** The hooks of the settings files and the enabled plugins. They add up. */
+export function hookFiles(project: Project, report: Report): HookFile[] {
+  const settings = settingsFiles(project, report);
+  const switchedOff = settings.filter((file) => file.settings.disableAllHooks === true);
+  // A repository can switch off its own hooks, but not the user's.
+  if (switchedOff.some((file) => !file.fromRepository)) return [];
+  const own = settings.filter((file) => !file.fromRepository);
+  const userEnv = Object.assign({}, ...own.toReversed().map(envOf));
+
+  const fromSettings = (switchedOff.length ? own : settings).map((file): HookFile => {
+    const handlers = handlersOf(file, { ...userEnv, ...envOf(file), ...claudeVariables(project) }, report);
+    const trustable = file.fromRepository && handlers.length ? trustableOf(project, file, handlers) : undefined;
+    return { kind: ".claude/settings.json", handlers, trustable };
+  });
+  const fromPlugins = enabledPlugins(project, report).flatMap((plugin) =>
+    pluginFiles(project, plugin, report).map((file) => ({
+      kind: PLUGINS,
+      handlers: handlersOf(file, { ...userEnv, ...claudeVariables(project, plugin) }, report),
+    })),
+  );
+  return [...fromSettings, ...fromPlugins];
+}
+
+/** Absent or `*` takes all, plain names between `|` or `,` match exactly, and the rest is a regular expression. */
+export function matches(matcher: string, names: string[]): boolean {
+  if (matcher === "" || matcher === "*") return true;
+  if (/^[\w\s|,-]+$/.test(matcher)) return matcher.split(/[|,]/).some((name) => names.includes(name.trim()));
+  const pattern = new RegExp(matcher);
+  return names.some((name) => pattern.test(name));
+}
+
+function pluginFiles(project: Project, plugin: ClaudePlugin, report: Report): SettingsFile[] {
+  const files = pluginPaths(plugin, "hooks", "hooks/hooks.json").map((path) => ({
+    path,
+    settings: readJson(project, { path, fromRepository: false }, report) ?? {},
+  }));
+  const { hooks } = plugin.manifest;
+  const path = join(plugin.folder, ".claude-plugin", "plugin.json");
+  if (isObject(hooks)) files.push({ path, settings: "hooks" in hooks ? hooks : { hooks } });
+  return files.map((file) => ({ ...file, fromRepository: false }));
+}
+
+const envOf = ({ settings: { env } }: SettingsFile): Record<string, string> =>
+  Object.fromEntries(Object.entries(isObject(env) ? env : {}).map(([name, value]) => [name, String(value)]));
+
+function handlersOf({ path: file, settings }: SettingsFile, env: Record<string, string>, report: Report): Handler[] {
+  const each = <T>(what: string, items: unknown, read: (item: unknown) => T[]): T[] =>
+    [items].flat().flatMap((item) => {
+      try {
+        return read(item);
+      } catch (error) {
+        const issue = error instanceof z.ZodError ? error.issues[0] : undefined;
+        const reason = issue ? [...issue.path, issue.message].join(": ") : (error as Error).message;
+        report(`${file}: ${what} is skipped: ${reason}`);
+        return [];
+      }
+    });
+  const events = each("hooks", [settings.hooks ?? {}], (hooks) =>
+    Object.entries(z.record(z.string(), z.unknown()).parse(hooks) as Json),
+  );
+  return events.flatMap(([name, groups]) =>
+    each(`a ${name} hook`, groups, (item) => {
+      const event = EVENTS.find((known) => known.toLowerCase() === name.toLowerCase());
+      if (!event) throw new Error(`Belay has no such event. ${suggest(name, [...EVENTS])}`);
+      const { matcher = "", hooks } = group.parse(item);
+      matches(matcher, []);
+      return each(`a ${name} hook`, hooks, (hook) => [{ ...handler.parse(hook), event, matcher, file, env }]);
+    }),
+  );
+}
+
+function trustableOf({ root, directory }: Project, file: SettingsFile, handlers: Handler[]): Trustable {
+  const lines = handlers.map(
+    ({ event, file: _file, env: _env, type: _type, ...rest }) => `${event} ${JSON.stringify(rest)}`,
+  );
+  const env = Object.entries(envOf(file)).map(([name, value]) => `with ${name}=${JSON.stringify(value)}`);
+  const commands = handlers.flatMap(({ command, args = [] }) => [command, ...args]);
+  const scripts = scriptFingerprints(root, [root, directory], commands);
+  return { kind: "hooks", file: file.path, content: [...lines, ...env, ...scripts].join("\n") };
+}

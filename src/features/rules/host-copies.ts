@@ -1,0 +1,85 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import picomatch from "picomatch";
+import type { Belay } from "../../core/belay.ts";
+import type { ToolCall } from "../../core/events.ts";
+import { contentKey } from "../../core/prompts/delivered.ts";
+import { foldersUpFrom } from "../../core/prompts/places.ts";
+import { PromptFiles } from "../../core/prompts/prompt-files.ts";
+import { readText } from "../../core/system/files.ts";
+import { contains } from "../../core/system/paths.ts";
+import type { Rule } from "./rule.ts";
+
+interface Copy {
+  path: string;
+  key: string;
+}
+
+/** Knows which rules and instruction files the host sends by itself. */
+export class HostCopies {
+  private readonly files: PromptFiles<Copy>;
+  private standing?: { paths: Set<string>; keys: Set<string>; matches(path: string): boolean };
+
+  constructor(private readonly belay: Belay) {
+    this.files = new PromptFiles(belay.root, () => {});
+  }
+
+  refresh(): void {
+    this.standing = undefined;
+  }
+
+  /** Leaves out the rules that the host sends anyway, and copies of them. */
+  without(rules: Rule[]): Rule[] {
+    const { loads } = this.belay.host.can;
+    if (!loads || !rules.length) return rules;
+    if (!this.standing) {
+      const { directory, root } = this.belay;
+      const named = loads.standing?.(directory) ?? [];
+      const paths = new Set([...foldersUpFrom(directory, root).flatMap((folder) => this.fileIn(folder)), ...named]);
+      const keys = new Set(this.read([...paths]).map(({ key }) => key));
+      this.standing = { paths, keys, matches: picomatch(named, { dot: true }) };
+    }
+    const { paths, keys, matches } = this.standing;
+    const isHosts = ({ kind, path }: Rule): boolean => loads.places.includes(kind) || paths.has(path) || matches(path);
+    const sent = new Set(rules.filter(isHosts).map(({ key }) => key));
+    return rules.filter(({ key }) => !keys.has(key) && !sent.has(key));
+  }
+
+  /** The nested instruction files that the host sends for a call. */
+  sentWith({ kind, paths }: ToolCall): Copy[] {
+    if (kind !== "read") return [];
+    return this.read(
+      paths.flatMap((path) =>
+        foldersUpFrom(dirname(path), this.belay.root).flatMap((folder) => this.sentOnRead(folder)),
+      ),
+    );
+  }
+
+  /** The file, if any, that the host sends once it reads beneath this folder. */
+  sentOnRead(folder: string): string[] {
+    const { directory, host } = this.belay;
+    return host.can.loads?.instructionsOnRead && folder !== directory && contains(directory, folder)
+      ? this.fileIn(folder)
+      : [];
+  }
+
+  private fileIn(folder: string): string[] {
+    const names = this.belay.host.can.loads?.instructions ?? [];
+    return names
+      .map((name) => join(folder, name))
+      .filter(existsSync)
+      .slice(0, 1);
+  }
+
+  private read(paths: string[]): Copy[] {
+    return paths.flatMap(
+      (path) => this.files.read({ path, fromRepository: false }, ({ body }) => ({ path, key: contentKey(body) })) ?? [],
+    );
+  }
+}
+
+/** A tool's result without the host's quotation of a file that the model already has. */
+export function withoutQuoted(output: string, { path }: Copy): string {
+  if (!output.includes(`${path}\n`)) return output;
+  return output.replace(`${path}\n${readText(path)}`, () => `${path}\n(The same as given earlier.)`);
+}
