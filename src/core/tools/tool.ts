@@ -7,8 +7,9 @@ export type PermissionRequest =
   | { kind: "edit"; path: string; diff: string }
   /** `sandboxed` promises to run it through `host.sandbox`, without which a host that has one refuses. */
   | { kind: "shell"; command: string; sandboxed?: boolean }
-  /** `reach` marks a call that leaves Belay: one that only asks another service, or one that may do anything. */
-  | { kind: "tool"; name: string; pattern?: string; reach?: "asks" | "acts" };
+  | { kind: "tool"; name: string; pattern?: string }
+  /** A call that has passed as a `tool` goes to an MCP server, beyond any sandbox. */
+  | { kind: "server"; name: string; readOnly: boolean };
 
 export interface ToolContext {
   session: Session;

@@ -101,7 +101,7 @@ export function roleGuard(belay: Belay): Hook {
     },
     async permit({ session, request }) {
       const access = accessOf(belay, session);
-      if (access === "write" || request.kind === "read") return;
+      if (access === "write" || request.kind === "read" || request.kind === "server") return;
       if (request.kind === "edit") return { deny: refuseWrite(session, access, [request.path]) };
       if (request.kind === "shell") return { deny: await refuseCommand(session, access, request.command) };
       return { deny: refuseTool(session, access, request.name) };

@@ -2,6 +2,7 @@ import type { Belay } from "../../core/belay.ts";
 import { isObject } from "../../core/config/jsonc.ts";
 import { defineFeature, type Hook } from "../../core/feature.ts";
 import type { Tool } from "../../core/tools/tool.ts";
+import { lineTools } from "./line-tools.ts";
 import { readEnhancer } from "./listings.ts";
 import { editSettings } from "./settings.ts";
 import { editTool } from "./tool.ts";
@@ -31,7 +32,8 @@ export const edit = defineFeature({
   },
   setup(belay, { hashline_edit }) {
     const cleanUp: Hook = { name: "anchor-clean-up", deleted: ({ session }) => forget(belay, session) };
-    if (!belay.host.can.fileTools) return { hooks: [cleanUp] };
+    if (!belay.host.can.fileTools)
+      return { hooks: [cleanUp], tools: hashline_edit && belay.host.can.act ? lineTools(belay) : [] };
     // The guard goes first, to see the host's own listing.
     return { hooks: [writeGuard(belay), readEnhancer(belay), cleanUp], tools: editTools(belay, hashline_edit) };
   },

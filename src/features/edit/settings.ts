@@ -13,7 +13,8 @@ export const editSettings = {
 /** Whether a session's model is shown anchors. One that the host gives a patch tool is only when a pattern says so. */
 export function usesAnchors(belay: Belay, { model }: Session): boolean {
   const setting = belay.config.read(editSettings).hashline_edit;
-  if (!setting || !belay.host.can.fileTools || belay.disabledTools.includes("edit")) return false;
+  if (!setting || !(belay.host.can.fileTools || belay.host.can.act) || belay.disabledTools.includes("edit"))
+    return false;
   if (!model) return true;
   const matches = (pattern: string): boolean =>
     [modelName(model), model.id].some((name) => picomatch.isMatch(name, pattern, { bash: true, nocase: true }));

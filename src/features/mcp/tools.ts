@@ -40,7 +40,9 @@ export function mcpTool(belay: Belay, catalog: Catalog, pool: Pool): Tool {
   }
 
   async function callTool(server: Server, tool: ServerTool, args: Json, context: ToolContext): Promise<string> {
-    if (server.origin !== "built-in" && !tool.annotations?.readOnlyHint && !(await belay.canEdit(context.session))) {
+    const readOnly = server.origin === "built-in" || tool.annotations?.readOnlyHint === true;
+    await context.permit({ kind: "server", name: fullName(server, tool.name), readOnly });
+    if (!readOnly && !(await belay.canEdit(context.session))) {
       throw new Error(`This agent only reads, and "${server.name}" does not mark ${tool.name} as read-only.`);
     }
     const result = await pool.use(server, context, ({ client }, options) =>

@@ -47,7 +47,7 @@ export function planTools(belay: Belay): Tool[] {
           // The checks of earlier steps run again at the end, when the host can no longer be asked.
           const due = [step, ...steps.filter(({ mark }) => mark === "done")].flatMap(({ checks }) => checks);
           const wanted = belay.host.can.act ? [...new Set(due)].filter((check) => !work.approved.includes(check)) : [];
-          for (const command of wanted) await permit({ kind: "shell", command });
+          for (const command of wanted) await permit({ kind: "shell", command, sandboxed: true });
           const allowed = plans.update(work, (stored) => {
             stored.approved = [...new Set([...stored.approved, ...wanted])];
           });

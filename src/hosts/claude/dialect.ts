@@ -3,6 +3,7 @@ import { isObject } from "../../core/config/jsonc.ts";
 import type { ToolCall, ToolKind } from "../../core/events.ts";
 import { parseOrKeep } from "../../core/tools/gateway.ts";
 import type { Dialect, HookInput, TranscriptLine } from "../hooks/dialect.ts";
+import { ownName } from "../hooks/plugin.ts";
 import { textIn } from "../hooks/transcript.ts";
 import type { McpCall } from "../mcp/serve-tools.ts";
 import { claudeRules, TOOL_PREFIX } from "./rules.ts";
@@ -17,7 +18,6 @@ const KINDS: Record<string, ToolKind> = {
   Bash: "shell",
   Monitor: "shell",
   TodoWrite: "todo",
-  Agent: "task",
   AskUserQuestion: "question",
 };
 const JSON_FIELDS = ["tool_input", "tool_response", "background_tasks"];
@@ -59,6 +59,8 @@ function input({ args }: McpCall): HookInput {
 }
 
 async function describeCall(name: string, args: Record<string, unknown>, cwd: string): Promise<Partial<ToolCall>> {
+  if (name === "Skill") return { name: "skill", args: { name: args.skill } };
+  if (name === "Agent") return { kind: "task", args: { ...args, subagent_type: ownName(String(args.subagent_type)) } };
   const kind = KINDS[name];
   if (!kind) return {};
   const path = args.file_path ?? args.notebook_path ?? args.path;

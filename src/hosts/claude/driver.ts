@@ -3,6 +3,7 @@ import { existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Connection, type HostDriver, type LaunchOptions, UsageError } from "../driver.ts";
+import { PLAN_MODE } from "../hooks/host.ts";
 import { partsFor } from "../hooks/parts.ts";
 import { writeFiles } from "../hooks/plugin.ts";
 import { refuseServerFlags } from "../hooks/program.ts";
@@ -27,20 +28,20 @@ async function launch(options: LaunchOptions): Promise<Connection> {
       const transcript = id && transcriptOf(id);
       if (id && !transcript) throw new UsageError(`Claude Code has no session "${id}".`);
       const sessionId = id ?? randomUUID();
-      const own = parts.agents.find(({ name }) => name.toLowerCase() === agent?.toLowerCase());
+      const own = parts.agentNames.find((name) => name.toLowerCase() === agent?.toLowerCase());
       const flags = {
         "plugin-dir": plugin,
         [id ? "resume" : "session-id"]: sessionId,
-        "permission-mode": options.allow && "acceptEdits",
+        "permission-mode": agent === PLAN_MODE ? "plan" : options.allow && "acceptEdits",
         model: model?.id,
-        agent: own ? undefined : agent,
+        agent: own || agent === PLAN_MODE ? undefined : agent,
       };
       const args = Object.entries(flags).flatMap(([flag, value]) => (value ? `--${flag}=${value}` : []));
       // Belay's own limits on rounds apply instead of the host's.
       const env = {
         ...(options.env ?? process.env),
         CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: "1000000",
-        BELAY_AGENT: own?.name,
+        BELAY_AGENT: own,
         // Nobody is asked about calls to Belay's tools, so they must stay within Belay.
         BELAY_UNASKED: options.allow === "all" ? "" : "1",
       };

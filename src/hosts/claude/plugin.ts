@@ -1,5 +1,5 @@
 import commandBody from "../hooks/command.md";
-import { type Parts, subAgents } from "../hooks/parts.ts";
+import type { Parts } from "../hooks/parts.ts";
 import { ABOUT, DAY_SECONDS, type Files, hooksFile, markdown, SHARED_EVENTS, serverCommand } from "../hooks/plugin.ts";
 
 const EVENTS = {
@@ -12,9 +12,9 @@ const EVENTS = {
 const fileName = (name: string): string => `${encodeURIComponent(name)}.md`;
 
 export function pluginFiles(parts: Parts): Files {
-  const agents = subAgents(parts).map(({ name, description, prompt }) => [
+  const agents = parts.subAgents.map(({ name, description, prompt, model }) => [
     `./claude/agents/${fileName(name)}`,
-    markdown({ name, description }, prompt),
+    markdown({ name, description, model }, prompt),
   ]);
   const commands = parts.commands.map(({ name, description }) => [
     `./claude/commands/${fileName(name)}`,

@@ -24,11 +24,14 @@ export function claudeRules(project: Project): Rules {
       if (request.kind === "shell") throw new Error(`Belay runs no commands here. Use Bash: ${request.command}`);
       if (request.kind === "edit")
         throw new Error(`Belay writes no files here. Make the change with Edit:\n${request.diff}`);
+      if (request.kind === "server") {
+        if (process.env.BELAY_UNASKED) throw new Error(`Nobody can approve ${request.name}. It needs --allow all.`);
+        return;
+      }
       const rules = restrictions(project);
       if (request.kind === "tool") {
         const rule = rules.find(({ tool }) => picomatch.isMatch(TOOL_PREFIX + request.name, tool));
         if (rule) throw new Error(`A permission rule of Claude Code restricts ${request.name}.`);
-        if (request.reach && process.env.BELAY_UNASKED) throw new Error(`${request.name} needs --allow all.`);
         return;
       }
       const paths = [request.path, existsSync(request.path) ? realpathSync(request.path) : request.path];

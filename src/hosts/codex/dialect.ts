@@ -51,7 +51,9 @@ async function describeCall(name: string, args: Record<string, unknown>, cwd: st
   if (name === "update_plan" && Array.isArray(args.plan)) {
     return { kind: "todo", args: { todos: args.plan.map(({ step, status }) => ({ content: step, status })) } };
   }
-  if (name.endsWith("spawn_agent")) return { kind: "task" };
+  if (name.endsWith("spawn_agent")) return { kind: "task", args: { ...args, subagent_type: args.agent_type } };
+  if (name.endsWith("wait_agent")) return { kind: "search" };
+  if (name === "view_image") return { kind: "read", paths: [resolve(cwd, String(args.path))] };
   return name === "request_user_input" ? { kind: "question" } : {};
 }
 

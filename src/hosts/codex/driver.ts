@@ -1,6 +1,7 @@
 import { withinLimit } from "../../core/dispatcher.ts";
 import { messageOf, suggest } from "../../core/text.ts";
 import { type Connection, type HostDriver, type LaunchOptions, UsageError } from "../driver.ts";
+import { PLAN_MODE } from "../hooks/host.ts";
 import { partsFor } from "../hooks/parts.ts";
 import { GRACE_MS, refuseServerFlags } from "../hooks/program.ts";
 import { AppServer, type Listeners } from "./app-server.ts";
@@ -41,11 +42,11 @@ async function launch(options: LaunchOptions): Promise<Connection> {
       // This copy of Belay answers the hooks, with the whole environment for the user's checks.
       const belay = {
         ...serverEntry(Object.keys(env)),
-        env: { BELAY_AGENT: agent ? await known(agent, directory) : "" },
+        env: { BELAY_AGENT: agent && agent !== PLAN_MODE ? await known(agent, directory) : "" },
       };
       // No `cwd`: given one and a sandbox that writes, Codex marks the project as trusted for good.
       const settings = {
-        sandbox: options.allow && "workspace-write",
+        sandbox: agent === PLAN_MODE ? "read-only" : options.allow && "workspace-write",
         model: model?.id,
         modelProvider: model?.provider || undefined,
         config: { "mcp_servers.belay": belay },
@@ -85,7 +86,7 @@ async function requireHooks(server: AppServer, directory: string): Promise<void>
 }
 
 async function known(agent: string, directory: string): Promise<string> {
-  const names = (await partsFor(codexDialect, directory)).agents.map(({ name }) => name);
+  const names = (await partsFor(codexDialect, directory)).agentNames;
   const name = names.find((candidate) => candidate.toLowerCase() === agent.toLowerCase());
   if (!name) throw new UsageError(`There is no agent "${agent}". ${suggest(agent, names)}`);
   return name;

@@ -1,10 +1,9 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Agent } from "../../core/feature.ts";
 import { readText } from "../../core/system/files.ts";
 import type { InstallOptions } from "../driver.ts";
-import { partsFor, subAgents } from "../hooks/parts.ts";
+import { partsFor, type SubAgent } from "../hooks/parts.ts";
 import { marketFolder, PLUGIN_ID, removePlugin, writeFiles, writePlugin } from "../hooks/plugin.ts";
 import { ask } from "../hooks/program.ts";
 import { AppServer } from "./app-server.ts";
@@ -23,7 +22,7 @@ export async function install({ trustHooks }: InstallOptions): Promise<string> {
   writePlugin("codex", pluginFiles(parts));
   await ask("codex", "plugin", "marketplace", "add", marketFolder());
   await ask("codex", "plugin", "add", PLUGIN_ID);
-  const kept = writeRoles(subAgents(parts));
+  const kept = writeRoles(parts.subAgents);
 
   const trusted = await withServer(async (server) => {
     const hooks = await server.belayHooks(homedir());
@@ -65,16 +64,16 @@ async function withServer<Result>(use: (server: AppServer) => Promise<Result>): 
 }
 
 /** Codex takes no agents from a plugin. Gives the files that were left alone because the user wrote them. */
-function writeRoles(agents: Agent[]): string[] {
+function writeRoles(agents: SubAgent[]): string[] {
   const folder = rolesFolder();
   for (const name of existsSync(folder) ? readdirSync(folder) : []) {
     if (name.endsWith(".toml") && readText(join(folder, name))?.startsWith(ROLE_MARK)) rmSync(join(folder, name));
   }
-  return agents.flatMap(({ name, description, prompt }) => {
+  return agents.flatMap(({ name, description, prompt, model }) => {
     const file = `${encodeURIComponent(name)}.toml`;
     if (existsSync(join(folder, file))) return join(folder, file);
     // A JSON string is a TOML string.
-    const lines = Object.entries({ name, description, developer_instructions: prompt }) //
+    const lines = Object.entries({ name, description, developer_instructions: prompt, ...(model && { model }) }) //
       .map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
     writeFiles(folder, { [file]: ROLE_MARK + lines.join("") });
     return [];

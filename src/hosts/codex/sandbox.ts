@@ -32,19 +32,20 @@ export class Sandbox implements Rules {
     return this.launcher;
   }
 
-  readonly permit = async (request: PermissionRequest): Promise<void> => {
+  async permit(request: PermissionRequest): Promise<void> {
     if (request.kind === "shell") {
       if (!request.sandboxed) throw new Error(`This would run outside the sandbox. Use the shell: ${request.command}`);
       return void this.sandbox();
     }
-    if (request.kind === "tool") {
-      if (request.reach !== "acts") return;
+    if (request.kind === "tool") return;
+    if (request.kind === "server") {
+      if (request.readOnly) return;
       throw new Error(`${request.name} would act outside the sandbox. Its server must be added to Codex itself.`);
     }
     const firstMissing = ancestors(request.path).findLast((path) => !existsSync(path));
     if (request.kind === "read") return firstMissing ? undefined : this.probe("read", request.path);
     await this.probe(firstMissing ? "create" : "write", firstMissing ?? request.path);
-  };
+  }
 
   private async probe(act: keyof typeof PROBES, path: string): Promise<void> {
     const [program = "", ...args] = this.sandbox();

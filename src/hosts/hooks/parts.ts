@@ -3,17 +3,35 @@ import type { Agent, Command } from "../../core/feature.ts";
 import { features } from "../../features/index.ts";
 import type { Dialect } from "./dialect.ts";
 import { HookHost } from "./host.ts";
+import { commandsOf } from "./prompts.ts";
+
+export interface SubAgent {
+  name: string;
+  description: string;
+  prompt: string;
+  /** The model that the user set for it, if the host's provider serves that. */
+  model?: string;
+}
 
 export interface Parts {
-  agents: Agent[];
+  subAgents: SubAgent[];
   commands: Command[];
+  agentNames: string[];
 }
 
 /** What the host must be told of in files. Without a project's `directory`, that is the user's own set-up. */
 export async function partsFor(dialect: Dialect, directory: string = homedir()): Promise<Parts> {
   const { belay } = new HookHost(dialect, directory, features);
   await belay.dispose();
-  return belay;
+  const subAgent = ({ name, description, prompt, model }: Agent): SubAgent => ({
+    name,
+    description,
+    prompt,
+    model: model?.provider === dialect.provider ? model.id : undefined,
+  });
+  return {
+    subAgents: belay.agents.filter(({ mode }) => mode !== "primary").map(subAgent),
+    commands: commandsOf(belay),
+    agentNames: belay.agents.map(({ name }) => name),
+  };
 }
-
-export const subAgents = ({ agents }: Parts): Agent[] => agents.filter(({ mode }) => mode !== "primary");

@@ -23,6 +23,9 @@ export const SHARED_EVENTS = {
   SubagentStop: ["agent_id", "agent_type", "last_assistant_message"],
 };
 
+/** The name of an agent without the prefix that a host gives those of the plugin. */
+export const ownName = (name: string): string => name.replace(/^belay:/, "");
+
 /** Files by path: text, or a value to write as JSON. */
 export type Files = Record<string, string | object>;
 

@@ -1,10 +1,25 @@
+import type { Belay } from "../../core/belay.ts";
+import type { Command } from "../../core/feature.ts";
 import { markOwn } from "../../core/gate/marking.ts";
 import type { Session } from "../../core/session.ts";
 import type { HookHost } from "./host.ts";
-import { role } from "./sessions.ts";
+import { assignRole, roleOf } from "./sessions.ts";
 
 /** `/name` or `$name`, perhaps with the plugin's prefix, and its arguments. */
 const COMMAND = /^([/$])(belay:)?(\S+)\s*(.*)$/s;
+
+/** The agent that `belay run` asked for, until the first prompt takes it. */
+let requested = process.env.BELAY_AGENT;
+
+/** These hosts have no list of agents to pick from, so each primary agent is a command too. */
+export const commandsOf = ({ commands, agents }: Belay): Command[] => [
+  ...commands,
+  ...agents
+    .filter(({ name, mode }) => mode !== "subagent" && !commands.some((command) => command.name === name))
+    .map(
+      ({ name, description }): Command => ({ name, description, agent: name, run: async (_, prompt) => ({ prompt }) }),
+    ),
+];
 
 /** Gives the context for a user's prompt, or the notice that takes its place. */
 export async function answerPrompt(
@@ -15,22 +30,26 @@ export async function answerPrompt(
   const { belay, dialect } = host;
   const [, sign, prefix, name = "", args = ""] = COMMAND.exec(text.trim()) ?? [];
   const isHosts = sign === "/" && !prefix && dialect.ownCommands.includes(name);
-  const command = isHosts ? undefined : belay.commands.find((candidate) => candidate.name === name);
+  const command = isHosts ? undefined : commandsOf(belay).find((candidate) => candidate.name === name);
   const result = command ? await belay.onCommand(session, command, args) : { prompt: text };
   if ("notice" in result) return { block: host.outbox(session).notices.splice(0).join("\n") };
 
   host.outbox(session).aborted = false;
-  const chosen = command?.agent ?? (session.parent ? undefined : process.env.BELAY_AGENT);
-  const changed = chosen !== role(session).name;
-  if (changed && session.agent === role(session).name) session.agent = chosen;
-  role(session).name = chosen;
-  const expanded = command && markOwn(`The user's command stands for this request:\n${result.prompt}`);
+  const chosen = session.parent ? undefined : (command?.agent ?? requested);
+  requested = undefined;
+  const switches = chosen && chosen !== roleOf(host, session);
+  if (switches) assignRole(host, session, chosen);
   return {
-    context: [changed ? rolePrompt(host, session) : undefined, expanded, await belay.onPrompt(session, result.prompt)],
+    context: [
+      switches ? rolePrompt(host, session) : undefined,
+      command && markOwn(`The user's command stands for this request:\n${result.prompt}`),
+      await belay.onPrompt(session, result.prompt),
+    ],
   };
 }
 
-export function rolePrompt({ belay }: HookHost, session: Session): string | undefined {
-  const agent = belay.agents.find(({ name }) => name === role(session).name);
-  return agent && markOwn(`Until the user's next message, work as this agent:\n${agent.prompt}`);
+/** A main session cannot be given another system prompt, so its agent's prompt comes as context. */
+export function rolePrompt(host: HookHost, session: Session): string | undefined {
+  const agent = session.parent ? undefined : host.belay.agents.find(({ name }) => name === roleOf(host, session));
+  return agent && markOwn(`From now on, work as this agent and no earlier one:\n${agent.prompt}`);
 }

@@ -1,6 +1,7 @@
 import { log } from "../../core/system/log.ts";
 import { fill } from "../../core/text.ts";
 import { runTool } from "../../core/tools/run.ts";
+import type { PermissionRequest } from "../../core/tools/tool.ts";
 import { features } from "../../features/index.ts";
 import { claudeDialect } from "../claude/dialect.ts";
 import { codexDialect } from "../codex/dialect.ts";
@@ -34,7 +35,11 @@ await serveTools({
     const callId = dialect.toolUseId(call);
     const session = events.calls.get(callId)?.session;
     if (!session) throw new Error("Belay's hooks are not running, so its tools are off. See `belay install`.");
-    const { output } = await runTool(tool, call.args, { session, callId, signal: call.signal, permit: rules.permit });
+    const permit = async (request: PermissionRequest): Promise<void> => {
+      await belay.onPermit(session, request);
+      await rules.permit(request);
+    };
+    const { output } = await runTool(tool, call.args, { session, callId, signal: call.signal, permit });
     return output;
   },
   unlisted: {

@@ -1,10 +1,23 @@
 import { perSession, type Session } from "../../core/session.ts";
 import type { HookInput } from "./dialect.ts";
 import { type HookHost, PLAN_MODE } from "./host.ts";
+import { ownName } from "./plugin.ts";
 import { Transcript } from "./transcript.ts";
 
-/** The agent that a command or `belay run` chose. These hosts cannot switch agents, so Belay keeps count. */
-export const role = perSession((): { name?: string } => ({}));
+const state = perSession((): { role?: string; planning?: boolean } => ({}));
+
+/** The agent that a session works as. It is stored, since Codex runs each sub-agent's hooks in another process. */
+export function roleOf({ belay }: HookHost, session: Session): string | undefined {
+  state(session).role ??= belay.store.records<string>("role").get(session.id) ?? "";
+  return state(session).role || undefined;
+}
+
+export function assignRole(host: HookHost, session: Session, role: string): void {
+  if (role !== (roleOf(host, session) ?? ""))
+    host.belay.store.records<string>("role").put(session.id, session.root.id, role);
+  state(session).role = role;
+  session.agent = state(session).planning ? PLAN_MODE : role || undefined;
+}
 
 /** The session that a hook is about, brought up to date with all that happened since its last hook. */
 export async function meet(host: HookHost, input: HookInput): Promise<Session> {
@@ -13,8 +26,9 @@ export async function meet(host: HookHost, input: HookInput): Promise<Session> {
   const root = belay.session(input.session_id);
   const session = input.agent_id ? belay.session(input.agent_id, root) : root;
 
-  if (session.parent) session.agent = childAgent(host, session, input.agent_type);
-  else if (input.permission_mode) session.agent = input.permission_mode === "plan" ? PLAN_MODE : role(session).name;
+  if (input.permission_mode && !session.parent) state(root).planning = input.permission_mode === "plan";
+  for (const member of session.lineage) assignRole(host, member, roleOf(host, member) ?? "");
+  if (input.agent_type && session.parent) assignRole(host, session, ownName(input.agent_type));
   if (input.model) session.model = { provider: dialect.provider, id: input.model };
 
   if (input.transcript_path && !transcripts.has(session.id)) {
@@ -27,12 +41,4 @@ export async function meet(host: HookHost, input: HookInput): Promise<Session> {
     await belay.onUsage(session, reply.usage);
   }
   return session;
-}
-
-/** Codex names a sub-agent's role once, and may go on with it in another process. */
-function childAgent({ belay }: HookHost, child: Session, type?: string): string | undefined {
-  if (child.agent) return child.agent;
-  const names = belay.store.records<string>("sub-agent");
-  if (type) names.put(child.id, child.root.id, type.replace(/^belay:/, ""));
-  return names.get(child.id);
 }

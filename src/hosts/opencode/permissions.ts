@@ -23,6 +23,7 @@ export interface Dialect {
 
 /** The questions that OpenCode's own tools would put to its permission rules for the same act, in order. */
 export async function asksFor(request: PermissionRequest, project: Project, dialect: Dialect): Promise<Ask[]> {
+  if (request.kind === "server") return [];
   if (request.kind === "tool") {
     return [{ action: request.name, resources: [request.pattern ?? "*"], always: ["*"], metadata: {} }];
   }
