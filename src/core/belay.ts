@@ -135,8 +135,8 @@ export class Belay extends Project {
   }
 
   /** Sets the `model` that a main session's prompt goes to. An adapter calls this before `onPrompt`. */
-  async onRoute(session: Session, named?: ModelRef): Promise<void> {
-    for await (const { model } of this.dispatcher.decisions("route", { session, named })) {
+  async onRoute(session: Session, text: string, named?: ModelRef): Promise<void> {
+    for await (const { model } of this.dispatcher.decisions("route", { session, text, named })) {
       session.model = model ?? session.model;
     }
   }

@@ -93,7 +93,7 @@ export interface OpenWork {
 /** Each event, with what a handler receives and what it may decide. */
 export interface Events {
   /** Chooses the model for a user's prompt, which may have `named` one. Handlers see the choice so far as the session's `model`. */
-  route: { input: { named?: ModelRef }; decision: { model?: ModelRef } };
+  route: { input: { text: string; named?: ModelRef }; decision: { model?: ModelRef } };
   /** Gives the settings of the request that is about to go to the session's model. */
   tune: { input: object; decision: { settings?: RequestSettings } };
   /** Comes before `prompt`. A prompt that is denied starts no turn. */

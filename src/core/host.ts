@@ -41,7 +41,6 @@ export interface HostModel {
   variants: string[];
   /** Whether it takes sampling settings. */
   temperature: boolean;
-  images: boolean;
   maxOutput: number;
   /** It runs on the user's machine or network. */
   local: boolean;

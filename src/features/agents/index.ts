@@ -1,5 +1,6 @@
 import { defineFeature } from "../../core/feature.ts";
 import { roleGuard } from "./guard.ts";
+import { overridesHook } from "./overrides.ts";
 import { roster } from "./roster.ts";
 import { agentSettings, fromIncumbent } from "./settings.ts";
 import { assemble } from "./team.ts";
@@ -12,5 +13,9 @@ export const agents = defineFeature({
   config: agentSettings,
   needsTrust: ["agents.*.permission"],
   fromIncumbent,
-  setup: (belay) => ({ agents: roster(), team: (offered) => assemble(belay, offered), hooks: [roleGuard(belay)] }),
+  setup: (belay) => ({
+    agents: roster(),
+    team: (offered) => assemble(belay, offered),
+    hooks: [roleGuard(belay), overridesHook(belay)],
+  }),
 });

@@ -34,7 +34,10 @@ export async function delegation(belay: Belay, session: Session): Promise<Delega
   const only = ROLES[session.agent ?? ""]?.delegates;
   const writes = accessOf(belay, session) === "write";
   const agents = (await belay.host.agents()).filter(
-    ({ name, mode }) => mode !== "primary" && (only?.includes(name) ?? (writes || name !== CATEGORY_AGENT)),
+    ({ name, mode }) =>
+      mode !== "primary" &&
+      !belay.team.disabled.includes(name) &&
+      (only?.includes(name) ?? (writes || name !== CATEGORY_AGENT)),
   );
   return { agents, categories: agents.some(({ name }) => name === CATEGORY_AGENT) };
 }

@@ -2,8 +2,8 @@ import type { Belay } from "../../core/belay.ts";
 import { promptSetting } from "../../core/config/prompt-setting.ts";
 import { coreSettings } from "../../core/config/schema.ts";
 import type { Agent, AgentChanges, PermissionRule, Team } from "../../core/feature.ts";
-import { Wishes } from "../models/index.ts";
-import { paragraphs, ROLES } from "./roster.ts";
+import { CATEGORY_AGENT, Wishes } from "../models/index.ts";
+import { paragraphs, ROLES, type Role } from "./roster.ts";
 import { agentSettings, type Override } from "./settings.ts";
 
 const BEYOND_READING = ["bash", "grep", "glob", "webfetch", "websearch", "todowrite", "skill", "belay"];
@@ -68,6 +68,14 @@ function rulesFor(name: string, { permission = {}, tools = {} }: Override): Perm
         effect,
       })),
     ),
+    ...outOfReach(role).map((pattern) => ({ action: "task", pattern, effect: "deny" as const })),
     ...denied.map((action) => ({ action, pattern: "*", effect: "deny" as const })),
   ];
+}
+
+/** The roster's agents that are not for this role to start, which the host then does not list for it. */
+function outOfReach(role?: Role): string[] {
+  if (role?.access === "plan") return [CATEGORY_AGENT];
+  const only = role?.delegates;
+  return only?.length ? [...Object.keys(ROLES), "general"].filter((name) => !only.includes(name)) : [];
 }

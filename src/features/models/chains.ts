@@ -43,7 +43,7 @@ export const AGENT_CHAINS: Record<string, Chain> = {
   oracle: { models: [`${SOL}:xhigh`, `${GEMINI}:high`, `${OPUS}:max`, GLM] },
   librarian: searcher,
   explore: searcher,
-  "multimodal-looker": { models: [`${SOL}:low`, KIMI, "glm-4.6v", "gpt-5-nano"] },
+  "multimodal-looker": { models: [`${SOL}:low`, KIMI, "glm-4.6v", "gpt-5-nano", "gemini-3.6-flash", HAIKU] },
   metis: { models: [`${OPUS}:high`, `${KIMI}:low`] },
   momus: { models: [`${TERRA}:high`, `${SOL}:xhigh`, `${OPUS}:max`, `${GEMINI}:high`, GLM] },
 };

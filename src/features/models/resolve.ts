@@ -22,6 +22,8 @@ export interface Question {
   category?: string;
   /** The agent talks to the user, so the pick and the host's configured model apply. */
   primary?: boolean;
+  /** The prompt says ultrawork. */
+  ultrawork?: boolean;
   /** The model that the user picked for the main session. */
   pick?: ModelRef;
   /** The model that the host's own config gives this agent. */
@@ -43,12 +45,17 @@ interface Candidate extends Pick<Choice, "model" | "source" | "why"> {
   tuning?: Tuning;
 }
 
+/** Without a model in the host's config, this agent's is the one that the user chose. */
+const LEAD = "sisyphus";
+
 export function resolve(wishes: Wishes, catalog: Catalog, question: Question): Resolution {
   const agent = wishes.of("agents", question.agent ?? "");
   const categoryName = question.category ?? agent.category;
   const category = categoryName ? wishes.of("categories", categoryName) : undefined;
-  const chosen = question.pick ?? question.inherited ?? catalog.default;
-  const chosenByUser = Boolean(question.pick ?? catalog.configured);
+  const lead = catalog.configured ? undefined : wishes.configuredModel(LEAD);
+  const chosen = question.pick ?? question.inherited ?? lead ?? catalog.default;
+  const chosenByUser = Boolean(question.pick ?? lead ?? catalog.configured);
+  const ultrawork = question.ultrawork ? agent.ultrawork : undefined;
   const usable = usableModels(wishes, catalog, chosen, chosenByUser);
 
   const given = (model: ModelRef | undefined, source: Choice["source"], why: string): Candidate[] =>
@@ -68,6 +75,7 @@ export function resolve(wishes: Wishes, catalog: Catalog, question: Question): R
   ];
   const categoryModel = wished("category", [category?.model]);
   const named = [
+    ...wished("agent", [ultrawork?.model]),
     ...given(question.primary ? question.pick : undefined, "pick", "your pick"),
     // A task's category says more about the work than the agent that runs every category does.
     ...(question.category ? [...categoryModel, ...ownModel] : [...ownModel, ...categoryModel]),
@@ -99,7 +107,7 @@ export function resolve(wishes: Wishes, catalog: Catalog, question: Question): R
   ];
   const isFreeRide = chosen && lookUp(catalog, chosen)?.keyless && !chosenByUser;
   if (chosen && !(isFreeRide && unlisted.length)) {
-    const why = question.inherited ? "the main session's model" : "the host's default";
+    const why = question.inherited ? "the main session's model" : lead ? `the model of ${LEAD}` : "the host's default";
     unlisted.push({ model: chosen, source: "host-default", why });
   }
 
@@ -110,7 +118,7 @@ export function resolve(wishes: Wishes, catalog: Catalog, question: Question): R
     : { ...category?.tuning, ...agent.tuning };
   const choices = candidates
     .filter(({ model }, index) => candidates.findIndex((other) => sameModel(other.model, model)) === index)
-    .map((candidate) => fitToModel(candidate, shared, catalog));
+    .map((candidate) => fitToModel(candidate, { ...shared, ...candidate.tuning, ...ultrawork?.tuning }, catalog));
   // A missing model of the user's stays first, so that its failure is seen. A missing fallback is of no use.
   const isMissingSpare = ({ problem, source }: Choice, index: number): boolean =>
     Boolean(problem) && (index > 0 || source === "fallback");
@@ -152,14 +160,13 @@ function unmetRequirement(chain: Chain | undefined, usable: HostModel[]): string
 }
 
 /** Lowers or drops what the model lacks. */
-function fitToModel({ model, source, why, tuning: own }: Candidate, shared: Tuning, catalog: Catalog): Choice {
+function fitToModel({ model, source, why }: Candidate, tuning: Tuning, catalog: Catalog): Choice {
   const offered = lookUp(catalog, model);
   if (!offered) {
     const name = model.provider ? modelName(model) : model.id;
     const hint = suggest(name, catalog.models.map(modelName));
     return { model, source, why, settings: {}, problem: `The host does not offer ${name} (${why}). ${hint}`.trim() };
   }
-  const tuning = { ...shared, ...own };
   const maxTokens = tuning.max_tokens ?? tuning.maxTokens;
   const family = familyOf(model.id);
   const settings: RequestSettings = {

@@ -3,6 +3,7 @@ import type { Command, Hook } from "../../core/feature.ts";
 import type { Catalog } from "../../core/host.ts";
 import { type ModelRef, modelName, type Session } from "../../core/session.ts";
 import type { Records } from "../../core/store/store.ts";
+import { asksForUltrawork } from "../keywords/index.ts";
 import { sameModel } from "./matching.ts";
 import { type Choice, type Question, type Resolution, resolve } from "./resolve.ts";
 import { NO_PROFILE, Wishes } from "./wishes.ts";
@@ -12,13 +13,15 @@ export interface Need {
   session: Session;
   agent?: string;
   category?: string;
+  ultrawork?: boolean;
 }
 
 /** What is known of a main session's model. */
 interface Route {
   pick?: ModelRef;
-  /** The model that Belay chose. A host that names it in a later prompt is only repeating it. */
+  /** The model that Belay chose. A host that names it in a later prompt for the same agent is only repeating it. */
   chosen?: ModelRef;
+  agent?: string;
 }
 
 const NO_MODELS: Catalog = { models: [], configured: false };
@@ -28,7 +31,7 @@ const routes = (belay: Belay): Records<Route> => belay.store.records<Route>("rou
 const registeredModel = (belay: Belay, agent?: string): ModelRef | undefined =>
   [...belay.agents, ...belay.team.hostAgents].find(({ name }) => name === agent)?.model;
 
-export async function resolveFor(belay: Belay, { session, agent, category }: Need): Promise<Resolution> {
+export async function resolveFor(belay: Belay, { session, agent, category, ultrawork }: Need): Promise<Resolution> {
   const [catalog, agents] = await Promise.all([belay.host.models?.() ?? NO_MODELS, belay.host.agents()]);
   const { pick, chosen } = routes(belay).get(session.root.id) ?? {};
   const primary = !session.parent && !category && agent === session.agent;
@@ -37,6 +40,7 @@ export async function resolveFor(belay: Belay, { session, agent, category }: Nee
     agent,
     category,
     primary,
+    ultrawork,
     pick,
     hostModel: sameModel(hostModel, registeredModel(belay, agent)) ? undefined : hostModel,
     inherited: primary ? undefined : (pick ?? chosen ?? session.root.model),
@@ -71,21 +75,27 @@ export function routingHook(belay: Belay): Hook {
     if (sameModel(named, leftovers?.get(agent))) return undefined;
     const isEcho = (model?: ModelRef): boolean =>
       sameModel(model, named) && (!named.variant || named.variant === model?.variant);
-    return isEcho(route.chosen) || isEcho(registeredModel(belay, agent)) ? undefined : named;
+    return (route.agent === agent && isEcho(route.chosen)) || isEcho(registeredModel(belay, agent)) ? undefined : named;
   }
 
   return {
     name: "model-routing",
-    async route({ session, named }) {
+    async route({ session, named, text }) {
       const agent = session.agent ?? "";
       const pick = pickOf(records.get(session.id) ?? {}, agent, named);
       records.put(session.id, belay.root, { pick });
-      if (pick && !wishes.of("agents", agent).tuning.reasoning) return { model: pick };
-      const [first] = await modelChoices(belay, { session, agent });
-      if (!first) return;
-      if (!pick) records.put(session.id, belay.root, { chosen: first.model });
-      belay.journal.add(session, "route", { agent, model: modelName(first.model), why: first.why });
-      return { model: first.model };
+      const own = wishes.of("agents", agent);
+      const ultrawork = Boolean(own.ultrawork) && asksForUltrawork(belay, text);
+      if (pick && !ultrawork && !own.tuning.reasoning) return { model: pick };
+      const { choices, unmet, problems } = await resolveFor(belay, { session, agent, ultrawork });
+      for (const problem of problems) belay.warn(problem, session);
+      if (!choices[0]) return;
+      const { model, why } = choices[0];
+      // The default agent has to work on whatever the user has.
+      if (unmet && agent !== belay.team.order[0]) belay.warn(`${agent} ${unmet}, so it runs on ${why}.`, session);
+      records.put(session.id, belay.root, { pick, chosen: pick ? undefined : model, agent });
+      belay.journal.add(session, "route", { agent, model: modelName(model), why });
+      return { model };
     },
     async tune({ session }) {
       const { agent, category, model } = session;

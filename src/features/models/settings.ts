@@ -35,6 +35,10 @@ export const modelFields = tuning.extend({
 
 export const agentModelFields = modelFields.extend({
   category: name.optional().describe("The category whose model and settings this agent takes."),
+  ultrawork: tuning
+    .extend({ model: name.optional() })
+    .optional()
+    .describe("The model or level for prompts that say ultrawork."),
 });
 
 export const toolSwitches = z

@@ -20,6 +20,8 @@ export interface Preference {
   fallbacks: Wish[];
   tuning: Tuning;
   category?: string;
+  /** What changes for a prompt that says ultrawork. */
+  ultrawork?: { model?: Wish; tuning: Tuning };
 }
 
 export const NO_PROFILE = "none";
@@ -68,13 +70,22 @@ export class Wishes {
 
   of(group: Group, name: string): Preference {
     const { fields, key } = this.fields(group, name);
-    const { model, models = [], fallback_models = [], category, ...tuning } = fields;
+    const { model, models = [], fallback_models = [], category, ultrawork, ...tuning } = fields;
     const listed = [
       ...(model ? [this.wish(model, `${key}.model`)] : []),
       ...models.map((entry) => this.wish(entry, `${key}.models`)),
     ];
     const spare = [fallback_models].flat().map((entry) => this.wish(entry, `${key}.fallback_models`));
-    return { model: listed[0], fallbacks: [...listed.slice(1), ...spare], tuning: levelled(tuning), category };
+    return {
+      model: listed[0],
+      fallbacks: [...listed.slice(1), ...spare],
+      tuning: levelled(tuning),
+      category,
+      ultrawork: ultrawork && {
+        model: ultrawork.model ? this.wish({ ...ultrawork, model: ultrawork.model }, `${key}.ultrawork`) : undefined,
+        tuning: levelled(ultrawork),
+      },
+    };
   }
 
   /** Whether the config can have anything to say about this agent or category. */

@@ -19,7 +19,6 @@ export function catalogV1({ providers, default: defaults }: Providers, config: C
       id,
       variants: Object.keys(variants ?? {}),
       temperature: capabilities.temperature,
-      images: capabilities.input.image,
       maxOutput: limit.output,
       ...reachOf(id, options.baseURL ?? api.url, options.apiKey),
     })),

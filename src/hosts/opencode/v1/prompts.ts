@@ -46,13 +46,13 @@ export function promptHooks(belay: Belay, host: HostV1): Hooks {
       noticeOnly.delete(session);
       session.agent = message.agent;
       session.model = { provider: message.model.providerID, id: message.model.modelID, variant: message.model.variant };
+      // Synthetic parts beside the user's own are the contents of attached files.
+      const typed = parts.filter((part) => !("synthetic" in part && part.synthetic));
       if (!session.parent && !isOwnMessage(textOf(parts))) {
-        await belay.onRoute(session, named && session.model);
+        await belay.onRoute(session, textOf(typed), named && session.model);
         const { provider, id, variant } = session.model;
         message.model = { providerID: provider, modelID: id, variant };
       }
-      // Synthetic parts beside the user's own are the contents of attached files.
-      const typed = parts.filter((part) => !("synthetic" in part && part.synthetic));
       const text = await belay.onPrompt(session, textOf(typed.length ? typed : parts)).catch((error) => {
         if (!(error instanceof PromptRefused)) throw error;
         // The host stores the message whatever a plugin says, but sends none of it once it is ignored.

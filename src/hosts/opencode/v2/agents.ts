@@ -22,7 +22,13 @@ export async function registerAgents(belay: Belay, context: Context): Promise<vo
     for (const { name, description, mode, prompt, color, model, permissions } of all) {
       // The agents of the user's host config are not there yet. Routing and the guards still apply to them.
       if (!prompt && !editor.get(name)) continue;
-      const changes = { description, mode, color, system: prompt, model: model && hostModel(model) };
+      const changes = {
+        description,
+        mode: mode ?? (editor.get(name) ? undefined : "all"),
+        color,
+        system: prompt,
+        model: model && hostModel(model),
+      };
       editor.update(name, (agent) => {
         Object.assign(agent, Object.fromEntries(Object.entries(changes).filter(([, value]) => value)));
         agent.permissions.push(...hostRules(permissions));

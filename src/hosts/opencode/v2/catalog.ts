@@ -22,7 +22,6 @@ export const catalogV2 = (
     id,
     variants: variants.map((variant) => variant.id),
     temperature: capabilities.temperature !== false,
-    images: capabilities.input.includes("image"),
     maxOutput: limit.output,
     ...reachOf(id, settings?.baseURL, settings?.apiKey),
   })),

@@ -163,7 +163,9 @@ export class HostV2 implements Host {
 
   /** The model of a session, unless Belay put it there. */
   namedModel(session: Session, selected?: ModelRef): ModelRef | undefined {
-    return isDeepStrictEqual(selected && hostModel(selected), this.switched.get(session)) ? undefined : selected;
+    if (isDeepStrictEqual(selected && hostModel(selected), this.switched.get(session))) return undefined;
+    this.switched.delete(session);
+    return selected;
   }
 
   async skills(): Promise<HostSkill[]> {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Belay } from "../../../core/belay.ts";
 import type { Session } from "../../../core/session.ts";
 import { modelRef } from "./catalog.ts";
@@ -19,8 +20,8 @@ export async function hookPrompts(belay: Belay, host: HostV2, context: Context):
     if (!session.parent) {
       const selected = info.model && modelRef(info.model);
       session.model = selected;
-      await belay.onRoute(session, host.namedModel(session, selected));
-      if (session.model !== selected) await host.useModel(session);
+      await belay.onRoute(session, prompt.text, host.namedModel(session, selected));
+      if (!isDeepStrictEqual(session.model, selected)) await host.useModel(session);
     }
     const text = await belay.onPrompt(session, prompt.text);
     if (text) prompt.text += `\n\n${text}`;
