@@ -4,12 +4,15 @@ import { build } from "esbuild";
 
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
+const SUPPLIED_BY_HOST = ["solid-js", "@opentui/solid"];
+
 rmSync("dist", { recursive: true, force: true });
 // Each entry is built apart, so that a host loads one file at start-up and the rest when it is needed.
 const entries = {
   cli: "src/cli/main.ts",
   hooks: "src/hosts/hooks/server.ts",
   opencode: "src/hosts/opencode/plugin.ts",
+  tui: "src/hosts/opencode/tui/plugin.ts",
 };
 await Promise.all(
   Object.entries(entries).map(([name, file]) =>
@@ -23,9 +26,9 @@ await Promise.all(
       platform: "node",
       target: "node20.19",
       // Only packages with native code are installed beside Belay. The rest are bundled.
-      external: Object.keys(dependencies),
+      external: [...Object.keys(dependencies), ...SUPPLIED_BY_HOST],
       mainFields: ["module", "main"],
-      loader: { ".md": "text", ".sh": "text", ".sql": "text" },
+      loader: { ".css": "text", ".md": "text", ".sh": "text", ".sql": "text" },
       minifyWhitespace: true,
       minifySyntax: true,
       lineLimit: 200,

@@ -100,6 +100,35 @@ inProject("rules")
   .option("--json", "print one JSON object")
   .action(lazily(() => import("./rules.ts")));
 
+const SESSION = "--session-id <id>";
+
+inProject("status")
+  .description("show the goal, its checks, the agents and the cost of what is running, or of the latest session")
+  .option("-w, --watch", "keep it up to date")
+  .option(SESSION, "show this session")
+  .addOption(new Option("--json", "print a list with the report of each session").conflicts("watch"))
+  .addHelpText("after", "\nExample:\n  belay status --watch")
+  .action(lazily(() => import("./status.ts")));
+
+inProject("stop")
+  .description("end the work of every agent in this project, and pause its goals")
+  .option(SESSION, "stop only this session")
+  .option("--all", "stop the work in every project")
+  .action(lazily(() => import("./stop.ts")));
+
+inProject("report")
+  .description("say what a session changed, proved and cost, and why; the project's latest unless one is named")
+  .option(SESSION, "report on this session")
+  .addOption(new Option("--json", "as one JSON object").conflicts(["markdown", "html"]))
+  .addOption(new Option("--markdown", "as Markdown for a pull request").conflicts("html"))
+  .option("--html", "as one web page, with a timeline of the agents")
+  .option("-o, --output <file>", "write it to a file")
+  .addHelpText(
+    "after",
+    "\nExamples:\n  belay report --html -o report.html\n  belay report --markdown | gh pr comment -F -",
+  )
+  .action(lazily(() => import("./report.ts")));
+
 inProject("trust")
   .description("let Belay run the checks and programs that this repository defines, as they are now")
   .option("-y, --yes", "do not ask")

@@ -88,6 +88,8 @@ export type Line = [text: string, tone: Tone][];
 /** A place in a host's terminal interface, which runs in another process than the hooks. */
 export interface Screen {
   width: number;
+  /** Aborts when the user leaves the session. */
+  closed: AbortSignal;
   draw(lines: Line[]): void;
   notice(text: string): void;
 }
@@ -103,8 +105,8 @@ export interface Feature<S extends Shape = Shape> {
   fromIncumbent?(settings: Json): void;
   /** What else in the repository it would run, for `belay trust` to show and approve. */
   trustables?(project: Project): Promise<Trustable[]>;
-  /** Keeps a view of a session on the screen, until the returned function is called. */
-  sidebar?(project: Project, sessionId: string, screen: Screen): () => void;
+  /** Keeps a view of a session on the screen until that is closed. */
+  sidebar?(project: Project, sessionId: string, screen: Screen): Promise<void>;
   /** Runs at start-up, so it loads nothing that the first request does not need. */
   setup(belay: Belay, settings: Settings<S>): FeatureParts;
 }

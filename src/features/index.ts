@@ -19,6 +19,7 @@ import { skills } from "./skills/index.ts";
 import { tasks } from "./tasks/index.ts";
 import { todos } from "./todos/index.ts";
 import { tracing } from "./tracing/index.ts";
+import { watch } from "./watch/index.ts";
 
 /** Every feature. Hooks run in this order. */
 export const features: Feature[] = [
@@ -42,6 +43,7 @@ export const features: Feature[] = [
   skills,
   claudeCode,
   // After the goal, whose verdict they pass on.
+  watch,
   notifications,
   tracing,
   mcp,

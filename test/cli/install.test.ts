@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { pluginSpec } from "../../src/hosts/opencode/server.ts";
@@ -47,4 +47,16 @@ test("install names a config that does not parse, and leaves it alone", async ()
   machine.write(file, '{\n"a": }');
   expect(await install()).toMatchObject({ code: 1, stderr: expect.stringContaining(`${file}:2`) });
   expect(readFileSync(file, "utf8")).toBe('{\n"a": }');
+});
+
+test("install lists the sidebar for OpenCode 1, without getting in the way of the host's own move of a theme", async () => {
+  const { machine, install, file } = setUp("tui.json");
+  machine.write(file, '{ "theme": "nord" // mine\r\n}');
+  await install();
+  expect(readFileSync(file, "utf8")).toBe(`{ "theme": "nord", "plugin": [${SPEC}] // mine\r\n}`);
+
+  rmSync(file);
+  machine.write(file.replace("tui.json", "opencode.json"), '{ "theme": "nord" }');
+  await install();
+  expect([existsSync(file), readFileSync(`${file}c`, "utf8")]).toEqual([false, expect.stringContaining(SPEC)]);
 });

@@ -8,6 +8,9 @@ import { pluginSpec } from "./server.ts";
 
 /** Strongest first: the host takes `plugin` from the first of these that has it. */
 const CONFIG_FILES = ["opencode.jsonc", "opencode.json", "config.json"];
+/** Where OpenCode 1 finds the sidebar. OpenCode 2 needs no second entry. */
+const TUI_FILES = ["tui.jsonc", "tui.json"];
+const MOVED_TO_TUI = ["theme", "keybinds", "tui"];
 const BELAY_SPEC = /(?:^|\/)belay-harness(?:@[^/]*|\/)?$/;
 
 interface ConfigFile {
@@ -18,16 +21,29 @@ interface ConfigFile {
 }
 
 export async function install(): Promise<string> {
-  const folder = openCodeConfigFolder();
-  const configs = CONFIG_FILES.map((name) => join(folder, name))
+  const main = readConfigs(CONFIG_FILES);
+  // OpenCode 1 moves these keys to tui.json by itself, but only while there is no such file.
+  const willMove = main.some(({ root }) => root && MOVED_TO_TUI.some((key) => findNodeAtLocation(root, [key])));
+  const edits = [
+    configToEdit(main, "opencode.json"),
+    configToEdit(readConfigs(TUI_FILES), willMove ? "tui.jsonc" : "tui.json"),
+  ].map((config) => ({ ...config, edited: withPlugin(config, pluginSpec()) }));
+  const done: string[] = [];
+  for (const { file, text, edited } of edits) {
+    if (edited !== text) await writeFile(file, Buffer.from(edited, "latin1"));
+    done.push(edited === text ? `Belay is already in ${file}.` : `Added Belay to ${file}.`);
+  }
+  return done.join("\n");
+}
+
+const readConfigs = (names: string[]): ConfigFile[] =>
+  names
+    .map((name) => join(openCodeConfigFolder(), name))
     .filter(existsSync)
     .map(readConfig);
-  const config = configs.find(pluginList) ?? configs[0] ?? { file: join(folder, "opencode.json"), text: "" };
-  const text = withPlugin(config, pluginSpec());
-  if (text === config.text) return `Belay is already in ${config.file}.`;
-  await writeFile(config.file, Buffer.from(text, "latin1"));
-  return `Added Belay to ${config.file}.`;
-}
+
+const configToEdit = (configs: ConfigFile[], newName: string): ConfigFile =>
+  configs.find(pluginList) ?? configs[0] ?? { file: join(openCodeConfigFolder(), newName), text: "" };
 
 function readConfig(file: string): ConfigFile {
   const text = readFileSync(file, "latin1");

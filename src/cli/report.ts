@@ -1,0 +1,30 @@
+import { writeFile } from "node:fs/promises";
+import { loadReports, Runs } from "../features/watch/index.ts";
+import { openProject } from "./open-project.ts";
+import { paint } from "./paint.ts";
+import { runNamed } from "./status.ts";
+
+interface Options {
+  directory: string;
+  sessionId?: string;
+  json?: boolean;
+  markdown?: boolean;
+  html?: boolean;
+  output?: string;
+}
+
+export default async function report({ directory, sessionId, output, ...form }: Options): Promise<number> {
+  const project = openProject(directory);
+  const run = sessionId ? runNamed(project, sessionId) : new Runs(project).latest();
+  if (!run) throw new Error("There is nothing to report: Belay has not run in this project yet.");
+  const { readReport, asHtml, asLines, asMarkdown } = await loadReports();
+  const found = readReport(project, run.sessionId);
+  function written(): string {
+    if (form.json) return JSON.stringify(found);
+    if (form.markdown) return asMarkdown(found);
+    return form.html ? asHtml(found) : paint(asLines(found), { colour: !output });
+  }
+  if (output) await writeFile(output, `${written()}\n`);
+  else console.log(written());
+  return 0;
+}

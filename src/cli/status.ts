@@ -1,0 +1,94 @@
+import { once } from "node:events";
+import type { Line } from "../core/feature.ts";
+import type { Project } from "../core/project.ts";
+import { loadLiveView, loadReports, type Run, Runs } from "../features/watch/index.ts";
+import { UsageError } from "../hosts/driver.ts";
+import { openProject } from "./open-project.ts";
+import { paint } from "./paint.ts";
+
+const NOTHING = "Belay has not run in this project yet.";
+const WIDTH_WITHOUT_TERMINAL = 100;
+const ENTER_SCREEN = "\x1b[?1049h\x1b[?25l";
+const LEAVE_SCREEN = "\x1b[?25h\x1b[?1049l";
+
+interface Options {
+  directory: string;
+  sessionId?: string;
+  watch?: boolean;
+  json?: boolean;
+}
+
+export function runNamed(project: Project, sessionId: string): Run {
+  const run = new Runs(project).get(sessionId);
+  if (!run) throw new UsageError(`Belay knows no session "${sessionId}". \`belay status\` shows the latest.`);
+  return run;
+}
+
+export default async function status({ directory, sessionId, watch, json }: Options): Promise<number> {
+  const project = openProject(directory);
+  const runs = new Runs(project);
+  /** The sessions at work, or else the latest. */
+  function shownIds(): string[] {
+    const chosen = sessionId ? [runNamed(project, sessionId)] : runs.working();
+    return (chosen.length ? chosen : [runs.latest()]).flatMap((run) => run?.sessionId ?? []);
+  }
+  if (json) {
+    const { readReport } = await loadReports();
+    console.log(JSON.stringify(shownIds().map((id) => readReport(project, id))));
+    return 0;
+  }
+
+  const { Summary, statusLines, keepDrawing } = await loadLiveView();
+  const summaries = new Map<string, InstanceType<typeof Summary>>();
+  function frame(): Line[] {
+    const views = shownIds().map((id): Line[] => {
+      const summary = summaries.get(id) ?? new Summary(project, id);
+      summaries.set(id, summary);
+      summary.refresh();
+      const width = process.stdout.columns || WIDTH_WITHOUT_TERMINAL;
+      return [...statusLines(summary, width), [], [[`Session ${id}`, "muted"]]];
+    });
+    return views.length ? views.flatMap((view) => [[], [], ...view]).slice(2) : [[[NOTHING, "plain"]]];
+  }
+  const first = frame();
+  if (!watch) {
+    console.log(paint(first));
+    return 0;
+  }
+
+  const quit = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(name, () => quit.abort());
+  process.stdout.on("error", () => quit.abort());
+  const show = process.stdout.isTTY ? fullScreen(quit.signal) : scrolling();
+  keepDrawing(project, quit.signal, () => {
+    show(frame());
+    return true;
+  });
+  // Nothing else keeps the process alive.
+  const alive = setInterval(() => {}, 2 ** 30);
+  await once(quit.signal, "abort");
+  clearInterval(alive);
+  return 0;
+}
+
+function fullScreen(quit: AbortSignal): (lines: Line[]) => void {
+  process.stdout.write(ENTER_SCREEN);
+  quit.addEventListener("abort", () => process.stdout.write(LEAVE_SCREEN));
+  return (lines) => {
+    const room = Math.max(1, (process.stdout.rows || 24) - 2);
+    const hint = `${lines.length > room ? `${lines.length - room} more lines. ` : ""}Ctrl-C leaves; the work goes on.`;
+    const screen = paint([...lines.slice(0, room), [], [[hint, "muted"]]]);
+    process.stdout.write(`\x1b[H\x1b[2K${screen.replaceAll("\n", "\n\x1b[2K")}\x1b[J`);
+  };
+}
+
+/** Without a terminal, a new picture follows the last whenever more than the time has changed. */
+function scrolling(): (lines: Line[]) => void {
+  let last = "";
+  return (lines) => {
+    const text = paint(lines);
+    const timeless = text.replace(/(?:\d[\d.]*(?:ms|s|m|h)\b ?)+/g, "");
+    if (timeless !== last) console.log(`${text}\n`);
+    last = timeless;
+  };
+}
