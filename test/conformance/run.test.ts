@@ -18,12 +18,13 @@ onEachHost((scenario, host) => {
   scenario(
     "answers a false done with the check's output, then accepts the fix",
     async (world) => {
-      await world.commit(BROKEN);
+      await world.commit({ ...BROKEN, ".cursor/rules/style.mdc": "---\nalwaysApply: true\n---\nUse tabs." });
       world.write({ "~/.config/opencode/opencode.json": {} });
       world.model.script(done, fix, { text: "Fixed." });
       const run = world.startRun(["--check", CHECK, "fix it"]);
       const { code, result, stderr } = await run.done;
 
+      expect(world.model.requests[0].text).toContain("Use tabs.");
       expect(world.model.requests[1].news).toContain("expected 42, found 41");
       expect(result).toMatchObject({
         success: true,

@@ -8,7 +8,7 @@ import { pinnedProgram } from "../../src/hosts/pinned.ts";
 
 const isBelays = ({ tool }) => ["belay", "todowrite", "skill"].includes(tool);
 
-function codex(name, model, translate) {
+function codex(name, model) {
   return {
     name,
     driver: "codex",
@@ -19,7 +19,6 @@ function codex(name, model, translate) {
       tool: "apply_patch",
       args: `*** Begin Patch\n*** Add File: ${path}\n+${content.trimEnd().replaceAll("\n", "\n+")}\n*** End Patch`,
     }),
-    translate,
     configure({ machine, model: { url } }, settings) {
       const file = join(machine.home, ".codex/config.toml");
       const installed = /^\[marketplaces.*/ms.exec(readText(file) ?? "")?.[0] ?? "";
@@ -44,6 +43,32 @@ function codex(name, model, translate) {
   };
 }
 
+const plainCodex = {
+  ...codex("codex", "gpt-5.5"),
+  translate: (call) => (isBelays(call) ? { ...call, namespace: "mcp__belay" } : call),
+  delegate: (agent_type, message) => [
+    { namespace: "multi_agent_v1", tool: "spawn_agent", args: { agent_type, message } },
+    ({ news }) => ({ namespace: "multi_agent_v1", tool: "wait_agent", args: { targets: [JSON.parse(news).agent_id] } }),
+  ],
+};
+
+/** Its model calls most tools from JavaScript. */
+const codeModeCodex = {
+  ...codex("codex-code-mode", "gpt-6.2-sol"),
+  translate(call) {
+    const name = isBelays(call) ? `mcp__belay__${call.tool}` : call.tool;
+    return call.namespace ? call : { tool: "exec", args: `text(await tools.${name}(${JSON.stringify(call.args)}))` };
+  },
+  delegate: (agent_type, message) => [
+    {
+      namespace: "collaboration",
+      tool: "spawn_agent",
+      args: { task_name: "task", agent_type, message, fork_turns: "none" },
+    },
+    { namespace: "collaboration", tool: "wait_agent", args: {} },
+  ],
+};
+
 const claude = {
   name: "claude",
   driver: "claude",
@@ -51,6 +76,10 @@ const claude = {
   shell: (command) => ({ tool: "Bash", args: { command } }),
   read: (file_path) => ({ tool: "Read", args: { file_path } }),
   write: (file_path, content) => ({ tool: "Write", args: { file_path, content } }),
+  delegate: (agent, prompt) => [
+    { tool: "Agent", args: { description: "A task", prompt, subagent_type: `belay:${agent}` } },
+    { text: "Waiting." },
+  ],
   translate: (call) => (isBelays(call) ? { ...call, tool: TOOL_PREFIX + call.tool } : call),
   configure({ machine, model }, settings) {
     const file = join(machine.home, ".claude/settings.json");
@@ -75,14 +104,6 @@ const claude = {
 /**
  * The hosts that run Belay from an installed plugin, each set up to work in the project without asking. Beyond what
  * every host has: `translate` puts a scripted call into the host's form, `configure` points it at the scripted model,
- * and `connect` opens a session as the host's own front end would.
+ * `delegate` gives the steps that start a sub-agent and wait for it, and `connect` opens a session as the host's own front end would.
  */
-export const hookHosts = [
-  codex("codex", "gpt-5.5", (call) => (isBelays(call) ? { ...call, namespace: "mcp__belay" } : call)),
-  codex("codex-code-mode", "gpt-6.2-sol", (call) => {
-    if (call.namespace) return call;
-    const name = isBelays(call) ? `mcp__belay__${call.tool}` : call.tool;
-    return { tool: "exec", args: `text(await tools.${name}(${JSON.stringify(call.args)}))` };
-  }),
-  claude,
-];
+export const hookHosts = [plainCodex, codeModeCodex, claude];

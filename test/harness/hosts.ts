@@ -25,6 +25,7 @@ const openCodes = [
 
 /** For the second argument of `onEachHost`. */
 export const OPENCODES = openCodes.map(({ name }) => name);
+export const HOOK_HOSTS = hookHosts.map(({ name }) => name);
 export const EVERY_HOST = [...openCodes, ...hookHosts].map(({ name }) => name);
 
 export const hostNamed = (name) => [...openCodes, ...hookHosts].find((host) => host.name === name);

@@ -19,7 +19,7 @@ export const mcp = defineFeature({
   needsTrust: ["mcp.servers"],
   trustables: async (project) => new Catalog(project).all().flatMap(({ trustable }) => trustable ?? []),
   setup(belay) {
-    const catalog = new Catalog(belay);
+    const catalog = new Catalog(belay, belay.host.can.loads?.places.includes(".mcp.json"));
     const pool = new Pool(belay);
     const untrusted = catalog.untrusted();
     if (untrusted.length) belay.warn(untrustedNotice(untrusted));

@@ -6,7 +6,8 @@ import type { Dialect, HookInput, TranscriptLine } from "../hooks/dialect.ts";
 import { ownName } from "../hooks/plugin.ts";
 import { textIn } from "../hooks/transcript.ts";
 import type { McpCall } from "../mcp/serve-tools.ts";
-import { claudeRules, TOOL_PREFIX } from "./rules.ts";
+import { claudeHome, claudeRules, TOOL_PREFIX } from "./rules.ts";
+import { share } from "./shares.ts";
 
 const KINDS: Record<string, ToolKind> = {
   Read: "read",
@@ -20,6 +21,7 @@ const KINDS: Record<string, ToolKind> = {
   TodoWrite: "todo",
   AskUserQuestion: "question",
 };
+const OWN_FOLDERS = ["rules", "skills", "commands", "agents", "settings.json", "plugins"];
 const JSON_FIELDS = ["tool_input", "tool_response", "background_tasks"];
 
 interface Entry {
@@ -30,12 +32,26 @@ interface Entry {
 export const claudeDialect: Dialect = {
   name: "claude",
   provider: "anthropic",
-  can: { todoTool: false, goalCommand: true, fileArgument: "file_path", wake: false, act: false, children: false },
+  can: {
+    todoTool: false,
+    goalCommand: true,
+    fileArgument: "file_path",
+    wake: false,
+    act: false,
+    children: false,
+    loads: {
+      places: [...OWN_FOLDERS.map((name) => `.claude/${name}`), ".mcp.json"],
+      instructions: ["CLAUDE.md", "AGENTS.md"],
+      instructionsOnRead: true,
+      standing: (directory) => [join(claudeHome(), "CLAUDE.md"), join(directory, ".claude", "CLAUDE.md")],
+    },
+  },
   toolPrefix: TOOL_PREFIX,
   ownCommands: ["review", "security-review", "debug", "init"],
   // Otherwise the model sees only their names.
   toolMarks: { _meta: { "anthropic/alwaysLoad": true } },
   halt: { continue: false },
+  share,
   input,
   toolUseId: ({ meta }) => String(meta["claudecode/toolUseId"]),
   describeCall,

@@ -1,6 +1,7 @@
 import commandBody from "../hooks/command.md";
 import type { Parts } from "../hooks/parts.ts";
 import { ABOUT, DAY_SECONDS, type Files, hooksFile, markdown, SHARED_EVENTS, serverCommand } from "../hooks/plugin.ts";
+import { SHARED_OUT, SHARES } from "./shares.ts";
 
 const EVENTS = {
   ...SHARED_EVENTS,
@@ -8,6 +9,12 @@ const EVENTS = {
   Stop: [...SHARED_EVENTS.Stop, "background_tasks"],
   StopFailure: [...SHARED_EVENTS.Stop, "error"],
 };
+
+function handlers(event: string, input: object): object[] {
+  const server = "plugin:belay:belay";
+  if (!SHARED_OUT.includes(event)) return [{ server }];
+  return Array.from({ length: SHARES }, (_, share) => ({ server, input: { ...input, share } }));
+}
 
 const fileName = (name: string): string => `${encodeURIComponent(name)}.md`;
 
@@ -28,7 +35,7 @@ export function pluginFiles(parts: Parts): Files {
       agents: agents.map(([path]) => path),
       commands: commands.map(([path]) => path),
     },
-    "claude/hooks.json": hooksFile(EVENTS, ["agent_id", "agent_type"], () => ({ server: "plugin:belay:belay" })),
+    "claude/hooks.json": hooksFile(EVENTS, ["agent_id", "agent_type"], handlers),
     ...Object.fromEntries([...agents, ...commands]),
   };
 }

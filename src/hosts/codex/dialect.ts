@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
-import { resolve } from "node:path";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
 import type { ToolCall } from "../../core/events.ts";
 import { parseShell } from "../../core/system/shell-syntax.ts";
 import type { Dialect, HookInput, TranscriptLine } from "../hooks/dialect.ts";
@@ -18,10 +19,25 @@ interface Rollout {
   };
 }
 
+export const codexHome = (): string => process.env.CODEX_HOME || join(homedir(), ".codex");
+
 export const codexDialect: Dialect = {
   name: "codex",
   provider: "openai",
-  can: { todoTool: false, goalCommand: true, fileArgument: "path", wake: false, act: true, children: false },
+  can: {
+    todoTool: false,
+    goalCommand: true,
+    fileArgument: "path",
+    wake: false,
+    act: true,
+    children: false,
+    loads: {
+      places: [".agents/skills"],
+      instructions: ["AGENTS.override.md", "AGENTS.md"],
+      instructionsOnRead: false,
+      standing: () => [join(codexHome(), "AGENTS.md")],
+    },
+  },
   toolPrefix: "mcp__belay__",
   ownCommands: [],
   // Codex runs such a tool without asking. What the tool then does must pass the sandbox.

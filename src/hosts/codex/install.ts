@@ -7,13 +7,12 @@ import { partsFor, type SubAgent } from "../hooks/parts.ts";
 import { marketFolder, PLUGIN_ID, removePlugin, writeFiles, writePlugin } from "../hooks/plugin.ts";
 import { ask } from "../hooks/program.ts";
 import { AppServer } from "./app-server.ts";
-import { codexDialect } from "./dialect.ts";
+import { codexDialect, codexHome } from "./dialect.ts";
 import { pluginFiles } from "./plugin.ts";
 
 export const HOW_TO_TRUST = "Approve them under /hooks in Codex, or run `belay install --host codex --trust-hooks`.";
 const ROLE_MARK = "# Written by `belay install`, which replaces it. Remove this line to keep your changes.\n";
 
-const codexHome = (): string => process.env.CODEX_HOME || join(homedir(), ".codex");
 const rolesFolder = (): string => join(codexHome(), "agents");
 
 /** Codex makes every change to its own config, which keeps the user's comments and quotes each path. */

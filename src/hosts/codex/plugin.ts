@@ -26,11 +26,13 @@ export function pluginFiles({ commands }: Parts): Files {
       skills: "./codex/skills",
     },
     "codex/mcp.json": { mcpServers: { belay: serverEntry() } },
-    "codex/hooks.json": hooksFile({ ...SHARED_EVENTS, Interrupt: [] }, ["model"], (event) => ({
-      server: "belay",
-      ...(TAKES_CONTEXT.includes(event) && { additionalContextLimit: CONTEXT_TOKENS }),
-      ...(event === "Interrupt" && { timeout: 3 }),
-    })),
+    "codex/hooks.json": hooksFile({ ...SHARED_EVENTS, Interrupt: [] }, ["model"], (event) => [
+      {
+        server: "belay",
+        ...(TAKES_CONTEXT.includes(event) && { additionalContextLimit: CONTEXT_TOKENS }),
+        ...(event === "Interrupt" && { timeout: 3 }),
+      },
+    ]),
   };
   // Codex has no commands with arguments. A skill that only the user sees puts the name in the `$` menu.
   for (const { name, description } of commands) {

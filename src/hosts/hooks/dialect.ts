@@ -26,6 +26,10 @@ export interface HookInput {
   background_tasks?: { id: string; type: string }[];
 }
 
+export interface HookAnswer {
+  hookSpecificOutput?: { hookEventName: string; additionalContext?: string };
+}
+
 /** What one line of a host's transcript file says. */
 export interface TranscriptLine {
   message?: TranscriptMessage;
@@ -56,6 +60,8 @@ export interface Dialect {
   experimental?: Record<string, Record<string, never>>;
   /** What a hook adds to its answer to end the turn at once, if it can. */
   halt?: object;
+  /** For a host that has several hooks share one answer. `answer` works it out. */
+  share?(call: McpCall, answer: () => Promise<HookAnswer>): Promise<HookAnswer>;
   input(call: McpCall): HookInput;
   /** The id under which hooks saw this call of one of Belay's tools. */
   toolUseId(call: McpCall): string;

@@ -1,7 +1,8 @@
+import { PromptRefused } from "../../core/belay.ts";
 import type { ToolCall } from "../../core/events.ts";
 import type { Session } from "../../core/session.ts";
 import { messageOf } from "../../core/text.ts";
-import type { HookInput } from "./dialect.ts";
+import type { HookAnswer, HookInput } from "./dialect.ts";
 import type { HookHost } from "./host.ts";
 import { answerPrompt, rolePrompt } from "./prompts.ts";
 import { meet } from "./sessions.ts";
@@ -25,7 +26,7 @@ export class HookEvents {
 
   constructor(private readonly host: HookHost) {}
 
-  async answer(input: HookInput, cancelled: AbortSignal): Promise<object> {
+  async answer(input: HookInput, cancelled: AbortSignal): Promise<HookAnswer> {
     const { host } = this;
     const session = await meet(host, input);
     const event = input.hook_event_name;
@@ -80,8 +81,11 @@ export class HookEvents {
       context: [rolePrompt(this.host, session), await this.host.belay.onCompaction(session)],
     }),
     UserPromptSubmit: async (session, { prompt = "" }) => {
-      if (!prompt.startsWith("<task-notification>")) return answerPrompt(this.host, session, prompt);
-      return void (await this.host.working(session));
+      if (prompt.startsWith("<task-notification>")) return void (await this.host.working(session));
+      return answerPrompt(this.host, session, prompt).catch((error) => {
+        if (!(error instanceof PromptRefused)) throw error;
+        return { block: this.host.outbox(session).notices.splice(0).join("\n") };
+      });
     },
     SubagentStart: async (session) => ({ context: [await this.host.belay.onPrompt(session, "")] }),
     PreToolUse: async (session, input) => {

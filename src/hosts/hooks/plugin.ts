@@ -37,11 +37,11 @@ export const serverCommand = (host: string): { command: string; args: string[] }
   args: [join(packageRoot(), "dist", "hooks.js"), host],
 });
 
-/** A hooks file that sends each event to Belay's running server. `handler` gives what else the host needs. */
+/** A hooks file that sends each event to Belay's running server. `handlers` gives what else each hook needs. */
 export function hooksFile(
   events: Record<string, string[]>,
   everywhere: string[],
-  handler: (event: string) => object,
+  handlers: (event: string, input: object) => object[],
 ): object {
   const groups = Object.entries(events).map(([event, own]) => {
     const fields = [
@@ -54,8 +54,14 @@ export function hooksFile(
       ...own,
     ];
     const input = Object.fromEntries(fields.map((field) => [field, `\${${field}}`]));
-    const hook = { type: "mcp_tool", tool: HOOK_TOOL, input, timeout: DAY_SECONDS, ...handler(event) };
-    return [event, [{ ...(event === "SessionStart" && { matcher: "compact" }), hooks: [hook] }]];
+    const hooks = handlers(event, input).map((more) => ({
+      type: "mcp_tool",
+      tool: HOOK_TOOL,
+      input,
+      timeout: DAY_SECONDS,
+      ...more,
+    }));
+    return [event, [{ ...(event === "SessionStart" && { matcher: "compact" }), hooks }]];
   });
   return { hooks: Object.fromEntries(groups) };
 }

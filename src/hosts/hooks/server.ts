@@ -6,6 +6,7 @@ import { features } from "../../features/index.ts";
 import { claudeDialect } from "../claude/dialect.ts";
 import { codexDialect } from "../codex/dialect.ts";
 import { serveTools } from "../mcp/serve-tools.ts";
+import type { HookAnswer } from "./dialect.ts";
 import { HookEvents } from "./events.ts";
 import { HookHost } from "./host.ts";
 import instructions from "./instructions.md";
@@ -45,7 +46,8 @@ await serveTools({
   unlisted: {
     async [HOOK_TOOL](call) {
       rules.observe?.(call);
-      return JSON.stringify(await events.answer(dialect.input(call), call.signal));
+      const answer = (): Promise<HookAnswer> => events.answer(dialect.input(call), call.signal);
+      return JSON.stringify(await (dialect.share?.(call, answer) ?? answer()));
     },
   },
 });
