@@ -1,10 +1,12 @@
 import { once } from "node:events";
 import { expect } from "vitest";
-import { stall, todos } from "../harness/calls.ts";
+import { scriptedProvider } from "../../src/demo/sandbox.ts";
+import { stall, todos, viaGateway } from "../harness/calls.ts";
 import { after, background, cast, occurrences, task } from "../harness/team.ts";
 import { onEachHost } from "../harness/world.ts";
 
 const withHelper = { agent: { helper: { mode: "subagent", description: "The user's own", prompt: "Help." } } };
+const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 const idIn = ({ text }, name) => new RegExp(`"${name}" \\(task_id (\\w+)`).exec(text)[1];
 const childSettled = (chat) => chat.next("settled", ({ session }) => session !== chat.id);
 
@@ -151,6 +153,73 @@ onEachHost((scenario, host) => {
     expect(of("main")[1].text).toContain("Some work");
     for (const name of ["one", "two"]) expect(of("main")[1].text).toMatch(new RegExp(`"${name}" .* is running`));
     expect(["RESULT-1", "RESULT-2"].map((part) => occurrences(of("main").at(-1).text, part))).toEqual([1, 1]);
+  });
+
+  scenario("signed thinking goes back as it came, through a continuation and a wake-up", async (world) => {
+    const { provider } = scriptedProvider(world.model.url);
+    Object.assign(provider.mock, { npm: "@ai-sdk/anthropic" }).models.m.reasoning = true;
+    world.configureHost({ provider });
+    const steps = [
+      todos({ a: "pending" }),
+      { text: "Paused." },
+      { calls: [todos({ a: "completed" }), background("kid")] },
+      { text: "Waiting." },
+      { text: "Done." },
+    ].map((step, index) => ({ ...step, thinking: { text: `Thought ${index}`, signature: `signature-${index}` } }));
+    const waiting = () => world.model.request((request) => of("main")[3] === request);
+    const of = cast(world.model, { main: [...steps], kid: [after(waiting, { text: "RESULT" })] });
+    expect((await (await world.chat()).say("work")).reply).toBe("Done.");
+    for (const [index, { body }] of of("main").entries()) {
+      const blocks = body.messages.flatMap(({ content }) => content).filter(({ type }) => type === "thinking");
+      expect(blocks.map(({ thinking, signature }) => ({ text: thinking, signature }))).toEqual(
+        steps.slice(0, index).map(({ thinking }) => thinking),
+      );
+    }
+  });
+
+  scenario("look_at shows an image and a PDF to another agent, and background_cancel ends a task", async (world) => {
+    const { provider } = scriptedProvider(world.model.url);
+    Object.assign(provider.mock.models.m, { modalities: { input: ["text", "image", "pdf"], output: ["text"] } });
+    world.configureHost({ provider });
+    const pdf = Buffer.from("%PDF-1.4\n%%EOF\n");
+    world.write({ "shot.dat": Buffer.from(PIXEL, "base64"), "paper.pdf": pdf, "notes.png": "Only text" });
+    const started = () => world.model.request((request) => of("stuck")[0] === request);
+    const of = cast(world.model, {
+      main: [
+        { calls: [background("stuck"), viaGateway("look_at", { goal: "ROLE:no", file_path: "notes.png" })] },
+        viaGateway("look_at", { goal: "ROLE:looker", file_paths: ["shot.dat", "paper.pdf"] }),
+        after(started, viaGateway("background_cancel", { all: true })),
+        { text: "Done." },
+      ],
+      looker: [{ text: "A PIXEL" }],
+      stuck: [stall],
+    });
+    expect((await (await world.chat()).say("work")).status).toBe("done");
+    const sent = JSON.stringify(of("looker")[0].body.messages);
+    for (const part of [`data:image/png;base64,${PIXEL}`, pdf.toString("base64")]) expect(sent).toContain(part);
+    expect(of("main")[1].news).toContain("notes.png is not a PNG");
+    expect(of("main")[2].news).toMatch(/multimodal-looker on mock\/m[\s\S]*A PIXEL/);
+    expect(of("main")).toHaveLength(4);
+    expect(occurrences(of("main")[3].text, "You cancelled it")).toBe(1);
+  });
+
+  scenario("the flags of belay run cap the depth, the children and the tokens of the whole tree", async (world) => {
+    world.configureHost(withHelper);
+    const helper = { subagent_type: "helper" };
+    const of = cast(world.model, {
+      main: [task("first", helper), task("second", helper), task("third", helper), { text: "Resumed." }],
+      first: [task("deep"), { text: "Done." }],
+      second: [{ ...host.shell("echo kept >> work"), inputTokens: 100_000 }],
+    });
+    const { code, result } = await world.run(["--max-depth", "1", "--max-tokens", "150000", "work"]);
+    expect(of("first")[1].news).toContain("tasks may nest only 1 level deep");
+    expect([code, result.reason]).toEqual([1, expect.stringContaining("The budget of 150000 tokens is used up")]);
+    expect([of("second").length, world.read("work")]).toEqual([2, "kept\nkept\n"]);
+
+    const again = await world.run(["--session-id", result.sessionId, "--max-children", "0", "go on"]);
+    expect([again.code, again.result.summary]).toEqual([0, "Resumed."]);
+    expect(of("main")[2].news).toMatch(/"second" .* was stopped.*\nThe budget/);
+    expect(of("main")[3].news).toContain("the budget of 0 tasks is used up");
   });
 
   scenario("belay run waits for children, and names what they were refused", async (world) => {
