@@ -5,8 +5,6 @@ import { onEachHost } from "../harness/world.ts";
 
 const modelsAsked = (world) => world.model.requests.map(({ body }) => body.model);
 const noticesIn = (chat) => chat.journal().flatMap(({ type, data }) => (type === "notice" ? data.text : []));
-/** The host waits only this long between its own retries. */
-const soon = { "retry-after-ms": "1" };
 
 function setUp(world, fallbacks, settings = {}, agents = {}) {
   world.configureHost({}, ["m", ...fallbacks]);
@@ -59,9 +57,14 @@ onEachHost((scenario, host) => {
   scenario("a child whose whole chain is over its limit fails once, after the host's retries", async (world) => {
     const models = { model: "mock/b", fallback_models: ["mock/c"] };
     setUp(world, ["b", "c"], { model_fallback: false, categories: { quick: models } });
+    const overLimit =
+      (headers) =>
+      ({ body }) => ({ status: 429, text: `${body.model} is over its limit`, headers });
+    // These headers keep the host's own retries few and short.
+    const soon = { "retry-after-ms": "1" };
     const of = cast(world.model, {
       main: [task("kid", { category: "quick" }), { text: "Done." }],
-      kid: [({ body }) => ({ status: 429, text: `${body.model} is over its limit`, headers: soon })],
+      kid: [overLimit(), overLimit(soon), overLimit({ ...soon, "x-should-retry": "false" })],
     });
     expect((await (await world.chat()).say("work")).status).toBe("done");
     const [first, ...rest] = of("kid").map(({ body }) => body.model);

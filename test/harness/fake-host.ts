@@ -51,6 +51,10 @@ export class FakeHost {
     return outcome;
   }
 
+  script(answer) {
+    this.answer = answer;
+  }
+
   history(id) {
     if (!this.#histories.has(id)) this.#histories.set(id, []);
     return this.#histories.get(id);

@@ -1,25 +1,25 @@
 import { coreSettings } from "../config/schema.ts";
-import { type Dispatcher, withinLimit } from "../dispatcher.ts";
+import type { Dispatcher } from "../dispatcher.ts";
 import type { ModelError, OpenWork, Outcome, TurnEnd } from "../events.ts";
 import type { Attachment, Host } from "../host.ts";
 import type { Project } from "../project.ts";
-import { type ModelRef, perSession, type Session } from "../session.ts";
+import { perSession, type Session } from "../session.ts";
 import { log } from "../system/log.ts";
 import { messageOf } from "../text.ts";
 import { Courier } from "./courier.ts";
+import { Endings } from "./endings.ts";
 import { Lane } from "./lane.ts";
 import { endsWithQuestion } from "./question.ts";
 import { verdict } from "./verdict.ts";
 
-const ABORT_LIMIT_MS = 5000;
-/** A result waits this long for that of a sibling whose model has just spoken, so that they share a turn. */
-const GATHER_MS = 100;
+/** A child whose model spoke this lately may be about to end. */
 const JUST_SPOKE_MS = 500;
 
 /** The one place that starts a turn for Belay. Open work and mail queue here, and the user always goes first. */
 export class Gate {
   private readonly lane = perSession(() => new Lane());
   private readonly courier: Courier;
+  private readonly endings: Endings;
 
   constructor(
     private readonly project: Project,
@@ -27,6 +27,7 @@ export class Gate {
     private readonly dispatcher: Dispatcher,
   ) {
     this.courier = new Courier(project, host);
+    this.endings = new Endings(this.lane, project.journal, host, dispatcher, (parent) => this.review(parent));
   }
 
   /** Whether the session is working, or will again without the user. */
@@ -81,7 +82,7 @@ export class Gate {
   async working(session: Session): Promise<void> {
     const lane = this.lane(session);
     // The abort came before the host had started the turn.
-    if (lane.interruption) return this.abortTurn(session);
+    if (lane.interruption) return this.endings.abortTurn(session);
     lane.refusal &&= "seen";
     if (lane.phase !== "busy" && lane.phase !== "switching") lane.enter("busy");
     session.silence.excuse();
@@ -96,7 +97,10 @@ export class Gate {
 
   /** A tool is about to return, so the model will take another step and can be handed its mail. */
   async stepping(session: Session): Promise<void> {
-    if (this.lane(session).refusal === "seen") this.lane(session).refusal = undefined;
+    const lane = this.lane(session);
+    if (lane.refusal === "seen") lane.refusal = undefined;
+    // A tool also returns when it is aborted, and mail would then start the session again.
+    if (lane.interruption || (lane.halted && lane.phase !== "busy")) return;
     await this.courier.send(session, []).catch((error) => log("Cannot deliver mail", error));
   }
 
@@ -105,7 +109,7 @@ export class Gate {
     const lane = this.lane(session);
     if (lane.phase === "idle" || lane.phase === "switching") return;
     session.silence.excuse();
-    if (lane.interruption) return this.abandon(session, lane.interruption);
+    if (lane.interruption) return this.endings.abandon(session, lane.interruption);
     // Hosts report a turn that a refusal cut short as aborted or failed.
     if (lane.phase === "busy" && (end.kind === "finished" || lane.refusal === "fresh")) {
       lane.ending = { kind: lane.refusal ? "refused" : "finished", reply: end.kind === "finished" ? end.reply : "" };
@@ -115,48 +119,20 @@ export class Gate {
       void this.decide(session);
       await decided;
     } else if (end.kind === "aborted") {
-      await this.abandon(session, { status: "aborted", reason: "Interrupted.", reply: "" });
+      await this.endings.abandon(session, { status: "aborted", reason: "Interrupted.", reply: "" });
     } else if (end.kind === "failed") {
-      await (end.cause ? this.recover(session, end.cause, true) : this.fail(session, end.error));
+      await (end.cause ? this.endings.recover(session, end.cause, true) : this.endings.fail(session, end.error));
     }
   }
 
-  /** Moves the turn to another model if a hook names one. If none does, a `final` error ends it; any other gives false. */
-  async recover(session: Session, error: ModelError, final = false): Promise<boolean> {
-    const lane = this.lane(session);
-    if (lane.phase !== "busy") return true;
-    if (final) lane.enter("switching");
-    const { signal } = lane.decision;
-    const canSwitch = this.host.canRetry?.(session) ?? false;
-    const [decision] = canSwitch ? await this.dispatcher.emit("modelError", { session, error, final }) : [];
-    if (signal.aborted) return true;
-    if (decision?.model) await this.retryOn(session, decision.model);
-    else if (final) await this.fail(session, decision?.error ?? error.message);
-    return final || decision?.model !== undefined;
-  }
-
-  private async retryOn(session: Session, model: ModelRef): Promise<void> {
-    const lane = this.lane(session);
-    lane.enter("switching");
-    session.silence.excuse();
-    const { signal } = lane.decision;
-    await this.abortTurn(session);
-    if (signal.aborted) return;
-    session.model = model;
-    lane.enter("busy");
-    await this.host.retry?.(session).catch((error) => this.fail(session, messageOf(error)));
+  /** Offers a failed or stalled request to the hooks, and says whether one moved the turn to another model. */
+  recover(session: Session, error: ModelError): Promise<boolean> {
+    return this.endings.recover(session, error, false);
   }
 
   /** Ends the work of a session and of all beneath it now. Nothing more runs there until the next prompt. */
-  async interrupt(session: Session, reason: string, status: Outcome["status"] = "aborted"): Promise<void> {
-    const lane = this.lane(session);
-    if (lane.phase === "idle") return this.interruptChildren(session, reason);
-    const outcome = lane.interruption ?? { status, reason, reply: "" };
-    lane.interruption = outcome;
-    lane.halted = true;
-    lane.decision.abort();
-    await this.abortTurn(session);
-    if (lane.interruption === outcome && this.isActive(session)) await this.abandon(session, outcome);
+  interrupt(session: Session, reason: string, status: Outcome["status"] = "aborted"): Promise<void> {
+    return this.endings.interrupt(session, reason, status);
   }
 
   /** Ends every kind of continuation in the session and beneath it, until the next prompt. */
@@ -164,7 +140,7 @@ export class Gate {
     const lane = this.lane(session);
     lane.halted = true;
     await this.dispatcher.emit("stop", { session });
-    if (lane.phase === "deciding" || lane.phase === "waiting") await this.settleStopped(session);
+    if (lane.phase === "deciding" || lane.phase === "waiting") await this.endings.settleStopped(session);
     await Promise.all([...session.children].map((child) => this.stop(child)));
   }
 
@@ -173,9 +149,7 @@ export class Gate {
     const lane = this.lane(session);
     if (lane.phase !== "waiting" && !(lane.phase === "idle" && this.host.can.wake)) return;
     const mail = this.courier.waking(session);
-    if (mail.some(({ wake }) => wake === "requested")) {
-      lane.renew();
-    }
+    if (mail.some(({ wake }) => wake === "requested")) lane.renew();
     if (lane.interruption) return;
     if (lane.phase === "waiting" || (mail.length && !lane.halted)) void this.decide(session);
   }
@@ -186,9 +160,10 @@ export class Gate {
     const { signal } = lane.decision;
     const { kind, reply } = lane.ending;
     try {
-      if (lane.halted && kind !== "refused") return await this.settleStopped(session);
+      if (lane.halted && kind !== "refused") return await this.endings.settleStopped(session);
       const mail = lane.halted ? 0 : this.courier.waking(session).length;
-      if (mail && !this.gathers(session, mail)) return await this.resume(session, []);
+      if (mail && !(this.hasChildAboutToEnd(session) && lane.gathers(mail, () => this.review(session))))
+        return await this.resume(session, []);
       if (!lane.halted && this.isHeld(session)) {
         lane.enter("waiting");
         return void (await this.dispatcher.emit("waiting", { session }));
@@ -205,14 +180,14 @@ export class Gate {
       const limit = resumable.length ? lane.rounds.refuse(signs, limits) : undefined;
       if (resumable.length && !limit) return await this.resume(session, resumable);
       if (!lane.halted && this.courier.waking(session).length) return await this.resume(session, []);
-      await this.settle(session, {
+      await this.endings.settle(session, {
         ...verdict(work, lane.ending, asked, limit),
         reply,
         open: work.map((item) => item.open),
       });
     } catch (error) {
       log("Cannot continue the session", error);
-      await this.fail(session, `Belay could not continue: ${messageOf(error)}`, reply);
+      await this.endings.fail(session, `Belay could not continue: ${messageOf(error)}`, reply);
     }
   }
 
@@ -221,20 +196,8 @@ export class Gate {
     return this.lane(session).holds > 0 || [...session.children].some((child) => this.isActive(child));
   }
 
-  private gathers(session: Session, mail: number): boolean {
-    const lane = this.lane(session);
-    const isAboutToEnd = (child: Session): boolean =>
-      this.isActive(child) && Date.now() - child.silence.heardAt < JUST_SPOKE_MS;
-    if (![...session.children].some(isAboutToEnd)) return false;
-    if (mail > lane.gathering.mail) {
-      const gathering = { mail, over: false };
-      lane.gathering = gathering;
-      setTimeout(() => {
-        gathering.over = true;
-        if (lane.phase === "waiting") this.review(session);
-      }, GATHER_MS).unref();
-    }
-    return !lane.gathering.over;
+  private hasChildAboutToEnd({ children }: Session): boolean {
+    return [...children].some((child) => this.isActive(child) && Date.now() - child.silence.heardAt < JUST_SPOKE_MS);
   }
 
   private async resume(session: Session, work: OpenWork[]): Promise<void> {
@@ -247,49 +210,5 @@ export class Gate {
     });
     if (sent) for (const resolve of lane.onDecided.splice(0)) resolve();
     else if (!signal.aborted) await this.decide(session);
-  }
-
-  private abortTurn(session: Session): Promise<void> {
-    return withinLimit(this.host.abort(session), ABORT_LIMIT_MS).catch((error) => log("Cannot abort a turn", error));
-  }
-
-  private async interruptChildren(session: Session, reason: string): Promise<void> {
-    await Promise.all([...session.children].map((child) => this.interrupt(child, reason)));
-  }
-
-  /** Settles a session whose turn was cut off, and ends what it had started. */
-  private async abandon(session: Session, outcome: Outcome): Promise<void> {
-    const lane = this.lane(session);
-    lane.halted = true;
-    lane.enter("idle");
-    const { signal } = lane.decision;
-    const waiters = lane.onSettled.splice(0);
-    await this.dispatcher.emit("abort", { session, reason: outcome.reason });
-    await this.interruptChildren(session, outcome.reason);
-    if (!signal.aborted) await this.settle(session, outcome);
-    for (const resolve of waiters) resolve(outcome);
-  }
-
-  private fail(session: Session, reason: string, reply = ""): Promise<void> {
-    this.lane(session).halted = true;
-    return this.settle(session, { status: "failed", reason, reply });
-  }
-
-  private settleStopped(session: Session): Promise<void> {
-    const { reply } = this.lane(session).ending;
-    return this.settle(session, { status: "aborted", reason: "Continuation was stopped.", reply });
-  }
-
-  private async settle(session: Session, outcome: Outcome): Promise<void> {
-    const lane = this.lane(session);
-    const waiters = lane.onSettled.splice(0);
-    lane.enter("idle");
-    await this.dispatcher.emit("settled", { session, outcome });
-    this.project.journal.add(session, "settled", outcome);
-    if (outcome.status === "unfinished" && !session.parent) {
-      this.host.notify(session, `Belay stopped. ${outcome.reason}`).catch((error) => log("Cannot notify", error));
-    }
-    for (const resolve of waiters) resolve(outcome);
-    if (session.parent) this.review(session.parent);
   }
 }

@@ -7,6 +7,8 @@ import { Rounds } from "./rounds.ts";
  */
 type Phase = "idle" | "busy" | "deciding" | "waiting" | "switching";
 
+const GATHER_MS = 100;
+
 export type Ending = { kind: "finished" | "refused"; reply: string };
 
 /** Where one session stands at the gate. */
@@ -35,6 +37,19 @@ export class Lane {
     this.decision = new AbortController();
     this.phase = phase;
     if (phase === "idle" || phase === "busy") for (const resolve of this.onDecided.splice(0)) resolve();
+  }
+
+  /** Whether to wait a moment for more mail, so that results share a turn. Each new piece starts the wait again. */
+  gathers(mail: number, onOver: () => void): boolean {
+    if (mail > this.gathering.mail) {
+      const gathering = { mail, over: false };
+      this.gathering = gathering;
+      setTimeout(() => {
+        gathering.over = true;
+        if (this.phase === "waiting") onOver();
+      }, GATHER_MS).unref();
+    }
+    return !this.gathering.over;
   }
 
   /** Forgets why the session was resting, as it has been asked for more. */
