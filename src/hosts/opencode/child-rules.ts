@@ -1,3 +1,5 @@
+import { matchesWildcard } from "../../core/text.ts";
+
 const STRICTNESS = ["allow", "ask", "deny"] as const;
 
 /** A permission rule. In a list of them, the last that matches decides. */
@@ -47,17 +49,9 @@ const overlaps = (a: Rule, b: Rule): boolean => mayShare(a.action, b.action) && 
 
 const narrower = (a: string, b: string): string | undefined => (includes(a, b) ? b : includes(b, a) ? a : undefined);
 
-/** As in OpenCode, `*` is any text, `?` one character, and `git *` also matches a bare `git`. */
-function includes(wide: string, narrow: string): boolean {
-  if (wide === "*" || wide === narrow) return true;
-  if (!/[*?]/.test(wide)) return false;
-  const source = wide
-    .replace(/[.+^${}()|[\]\\]/g, "\\$&")
-    .replaceAll("*", ".*")
-    .replaceAll("?", "[^*]")
-    .replace(/ \.\*$/, "( .*)?");
-  return new RegExp(`^${source}$`, "s").test(narrow);
-}
+/** Whether all text that matches `narrow` matches `wide`. A `?` cannot stand for a `*`. */
+const includes = (wide: string, narrow: string): boolean =>
+  wide === "*" || wide === narrow || (!(wide.includes("?") && narrow.includes("*")) && matchesWildcard(narrow, wide));
 
 /** False only if no text can match both patterns. */
 function mayShare(a: string, b: string): boolean {
