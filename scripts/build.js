@@ -11,6 +11,7 @@ rmSync("dist", { recursive: true, force: true });
 const entries = {
   cli: "src/cli/main.ts",
   hooks: "src/hosts/hooks/server.ts",
+  "lsp-daemon": "src/features/lsp/daemon/main.ts",
   opencode: "src/hosts/opencode/plugin.ts",
   tui: "src/hosts/opencode/tui/plugin.ts",
 };

@@ -165,6 +165,13 @@ mcp
   .option("--port <number>", "the port of that client's redirect address", portNumber)
   .action(lazily(() => import("./mcp-oauth.ts")));
 
+mcp
+  .command("serve")
+  .description("offer the language-server, structural search and call-graph tools to an MCP client, on stdio")
+  .option("-d, --directory <path>", "the project to work in", ".")
+  .option("--read-only", "refuse renames and rewrites")
+  .action(lazily(() => import("./mcp-serve.ts")));
+
 inProject("plans")
   .alias("boulder")
   .description("show the project's plans and how far each has got")

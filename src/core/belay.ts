@@ -34,6 +34,7 @@ export class Belay extends Project {
   readonly agents: Agent[];
   /** The names of all of Belay's tools, listed or not. */
   readonly toolNames: string[];
+  readonly rareTools: Tool[];
   /** The host's own tools, too, are hidden when the config disables them. */
   readonly disabledTools: string[];
   private readonly parts: FeatureParts[] = [];
@@ -76,6 +77,7 @@ export class Belay extends Project {
     const rare = tools.filter((tool) => tool.summary && !settings.direct_tools.includes(tool.name));
     this.tools = tools.filter((tool) => !rare.includes(tool));
     if (rare.length) this.tools.push(gatewayTool(rare, (...call) => this.runBehindGateway(...call)));
+    this.rareTools = rare;
     this.toolNames = [...this.tools, ...rare].map(({ name }) => name);
   }
 
@@ -238,7 +240,7 @@ export class Belay extends Project {
   }
 
   /** Hooks see a call through the gateway under the tool's own name. */
-  private async runBehindGateway(tool: Tool, args: unknown, context: ToolContext): Promise<ToolResult> {
+  async runBehindGateway(tool: Tool, args: unknown, context: ToolContext): Promise<ToolResult> {
     const call: ToolCall = {
       id: context.callId,
       name: tool.name,

@@ -2,6 +2,7 @@ import type { Feature } from "../core/feature.ts";
 import { agents } from "./agents/index.ts";
 import { budgets } from "./budgets/index.ts";
 import { claudeCode } from "./claude-code/index.ts";
+import { codegraph } from "./codegraph/index.ts";
 import { commands } from "./commands/index.ts";
 import { edit } from "./edit/index.ts";
 import { fallback } from "./fallback/index.ts";
@@ -10,12 +11,14 @@ import { history } from "./history/index.ts";
 import { keywords } from "./keywords/index.ts";
 import { lean } from "./lean/index.ts";
 import { longSessions } from "./long-sessions/index.ts";
+import { lsp } from "./lsp/index.ts";
 import { mcp } from "./mcp/index.ts";
 import { models } from "./models/index.ts";
 import { notifications } from "./notifications/index.ts";
 import { plans } from "./plans/index.ts";
 import { rules } from "./rules/index.ts";
 import { skills } from "./skills/index.ts";
+import { structural } from "./structural/index.ts";
 import { tasks } from "./tasks/index.ts";
 import { todos } from "./todos/index.ts";
 import { tracing } from "./tracing/index.ts";
@@ -34,6 +37,9 @@ export const features: Feature[] = [
   budgets,
   // Before any hook that changes what a read shows.
   edit,
+  lsp,
+  structural,
+  codegraph,
   // Before the goal, which briefs the model on a goal that a keyword has just started.
   keywords,
   goal,

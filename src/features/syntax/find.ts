@@ -10,7 +10,7 @@ export type Query =
   /** `selector` names the kind of the node to match, where the pattern needs code around it to parse. */
   | { language: Language; pattern: string; selector?: string; rewrite?: string }
   /** Named rules, run in one pass. */
-  | { rules: { id: string; language: Language; rule: Rule }[] };
+  | { rules: { id: string; language: Language; rule: Rule; constraints?: Record<string, Rule> }[] };
 
 export interface Span {
   text: string;

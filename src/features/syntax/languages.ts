@@ -35,10 +35,11 @@ const EXTENSIONS = {
 export type Language = keyof typeof EXTENSIONS;
 export const LANGUAGES = Object.keys(EXTENSIONS) as Language[];
 
-export function languageOf(file: string): Language | undefined {
-  const extension = extname(file).slice(1).toLowerCase();
-  return LANGUAGES.find((language) => EXTENSIONS[language].split(" ").includes(extension));
-}
+export const extensionsOf = (language: Language): string[] => EXTENSIONS[language].split(" ").map((name) => `.${name}`);
+
+const BY_EXTENSION = new Map(LANGUAGES.flatMap((language) => extensionsOf(language).map((name) => [name, language])));
+
+export const languageOf = (file: string): Language | undefined => BY_EXTENSION.get(extname(file).toLowerCase());
 
 const COMMENT_KINDS: Partial<Record<Language, string[]>> = {
   java: ["line_comment", "block_comment"],

@@ -1,0 +1,93 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { connect, type Socket } from "node:net";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { setTimeout as delay } from "node:timers/promises";
+import type { Store } from "../../../core/store/store.ts";
+import { isAlive, type Owner, processWithId } from "../../../core/system/owner.ts";
+import { packageRoot, stateFolder } from "../../../core/system/paths.ts";
+import { unsupervisedEnv } from "../../../core/system/processes.ts";
+import { type Reply, type Request, socketPath } from "./protocol.ts";
+
+/** A daemon that has not greeted a client by then is hung. */
+const GREETING_MS = 8000;
+const RETRY_MS = 15;
+const ATTEMPTS = 3;
+const MAX_SOCKET_PATH = 103;
+
+/** Reaches the user's one daemon, starting or replacing it as needed. */
+export class DaemonClient {
+  private readonly path = socketPath();
+
+  constructor(private readonly store: Store) {}
+
+  get running(): boolean {
+    return this.owner() !== undefined;
+  }
+
+  async ask<Result>(request: Request, signal: AbortSignal): Promise<Result> {
+    if (Buffer.byteLength(this.path) > MAX_SOCKET_PATH)
+      throw new Error(`${this.path} is too long for a socket. Set XDG_STATE_HOME to a shorter path.`);
+    // No request changes anything, so one that a dying daemon dropped can be sent again.
+    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+      const line = await this.exchange(request, signal);
+      signal.throwIfAborted();
+      if (!line.endsWith("}\n")) continue;
+      const reply: Reply = JSON.parse(line);
+      if ("error" in reply) throw new Error(reply.error);
+      return reply.result as Result;
+    }
+    throw new Error("the language-server daemon does not answer");
+  }
+
+  /** What the daemon sent before it hung up, died or had to be ended. */
+  private async exchange(request: Request, signal: AbortSignal): Promise<string> {
+    let socket: Socket | undefined;
+    const owner = this.ensureStarted();
+    const hangUp = (): void => void socket?.destroy();
+    const timers = [
+      setTimeout(() => socket?.bytesRead || (isAlive(owner) && process.kill(owner.pid, "SIGKILL")), GREETING_MS),
+      // The daemon times its servers itself. This is for a daemon that hangs after its greeting.
+      setTimeout(hangUp, GREETING_MS + ("timeoutMs" in request ? 2 * request.timeoutMs : 0)),
+    ];
+    signal.addEventListener("abort", hangUp);
+    try {
+      for (; !signal.aborted && isAlive(owner); await delay(RETRY_MS)) {
+        socket = connect(this.path).on("error", () => {});
+        if (!(await once(socket, "connect", { signal }).catch(() => false))) continue;
+        socket.write(`${JSON.stringify(request)}\n`);
+        return await text(socket).catch(() => "");
+      }
+      return "";
+    } finally {
+      for (const timer of timers) clearTimeout(timer);
+      signal.removeEventListener("abort", hangUp);
+    }
+  }
+
+  private owner(): Owner | undefined {
+    const owner = this.store.records<Owner>("lsp-daemon").get(this.path);
+    return owner && isAlive(owner) ? owner : undefined;
+  }
+
+  /** The store's transaction lets only one of many racing clients start a daemon. */
+  private ensureStarted(): Owner {
+    return this.owner() ?? this.store.transaction(() => this.owner() ?? this.start());
+  }
+
+  private start(): Owner {
+    const child = spawn(process.execPath, [join(packageRoot(), "dist", "lsp-daemon.js")], {
+      // Not the project, whose bunfig.toml and .env Bun would load.
+      cwd: stateFolder(),
+      // A host that was compiled with Bun then acts as Bun itself.
+      env: { ...unsupervisedEnv(), BUN_BE_BUN: "1" },
+      detached: true,
+      stdio: "ignore",
+    });
+    child.on("error", () => {}).unref();
+    const owner = processWithId(child.pid ?? -1);
+    this.store.records<Owner>("lsp-daemon").put(this.path, "", owner);
+    return owner;
+  }
+}

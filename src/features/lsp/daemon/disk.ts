@@ -1,0 +1,36 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { git } from "../../../core/system/git.ts";
+import type { Launch } from "./protocol.ts";
+
+/** The protocol's FileChangeType. */
+export const [CREATED, CHANGED, DELETED] = [1, 2, 3];
+
+/**
+ * Finds what changed on disk between two jobs, whoever changed it. Asking at the time of the job leaves no gap in
+ * which a watcher's event could still be on its way.
+ */
+export class Disk {
+  private stamps?: Map<string, string>;
+
+  constructor(private readonly launch: Launch) {}
+
+  /** Looks at the server's files in git, and at `open`, which may be ignored or outside a repository. */
+  async changes(open: string[]): Promise<{ file: string; type: number }[]> {
+    const { root, extensions, markers } = this.launch;
+    const patterns = [...extensions, ...markers].map((ending) => `:(icase)*${ending}`);
+    const listed = await git(root, "ls-files", "-zco", "--exclude-standard", "--", ...patterns).catch(() => "");
+    const inGit = new Set(listed.split("\0").flatMap((name) => (name ? join(root, name) : [])));
+    const before = this.stamps;
+    const now = new Map<string, string>();
+    const changes: { file: string; type: number }[] = [];
+    for (const file of new Set([...inGit, ...open, ...(before?.keys() ?? [])])) {
+      const stats = statSync(file, { throwIfNoEntry: false });
+      if (stats) now.set(file, `${stats.ino} ${stats.size} ${stats.ctimeMs}`);
+      if (!before || now.get(file) === before.get(file)) continue;
+      changes.push({ file, type: before.has(file) ? (stats ? CHANGED : DELETED) : CREATED });
+    }
+    this.stamps = now;
+    return changes;
+  }
+}

@@ -1,0 +1,58 @@
+import { Connection } from "./connection.ts";
+import type { Job, Running, Task } from "./protocol.ts";
+import { Workspace } from "./workspace.ts";
+
+interface Entry {
+  connection: Connection;
+  workspace: Workspace;
+  /** Jobs run one at a time, since each decides what the server takes the files to be. */
+  queue: Promise<unknown>;
+  jobs: number;
+  idleAt: number;
+}
+
+/** The running servers, one for each way to launch one. */
+export class Pool {
+  private readonly entries = new Map<string, Entry>();
+
+  running(): Running[] {
+    return [...this.entries.values()].map(({ connection: { launch, pid } }) => ({
+      id: launch.id,
+      root: launch.root,
+      pid,
+    }));
+  }
+
+  async run(job: Job & Task, signal: AbortSignal): Promise<unknown> {
+    const key = JSON.stringify(job.launch);
+    const known = this.entries.get(key);
+    const entry = known ?? this.start(key, job);
+    entry.jobs++;
+    const result = entry.queue.then(() => entry.workspace.run(job, signal));
+    entry.queue = result.catch(() => {});
+    try {
+      return await result;
+    } catch (error) {
+      // A server that had been running gets one successor for this job. One that cannot start does not.
+      if (known && entry.connection.crashed && !signal.aborted) return this.run(job, signal);
+      throw error;
+    } finally {
+      entry.jobs--;
+      entry.idleAt = Date.now() + job.idleMs;
+    }
+  }
+
+  reap(): void {
+    for (const { jobs, idleAt, connection } of this.entries.values()) {
+      if (!jobs && Date.now() >= idleAt) connection.stop("was idle");
+    }
+  }
+
+  private start(key: string, job: Job): Entry {
+    const connection = new Connection(job);
+    const entry = { connection, workspace: new Workspace(connection), queue: Promise.resolve(), jobs: 0, idleAt: 0 };
+    this.entries.set(key, entry);
+    connection.ended.addEventListener("abort", () => this.entries.delete(key));
+    return entry;
+  }
+}

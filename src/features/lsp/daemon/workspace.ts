@@ -1,0 +1,70 @@
+import { pathToFileURL } from "node:url";
+import type { Diagnostic } from "vscode-languageserver-protocol";
+import { readText } from "../../../core/system/files.ts";
+import { handles } from "../servers.ts";
+import type { Connection } from "./connection.ts";
+import { DELETED, Disk } from "./disk.ts";
+import { type Document, Documents } from "./documents.ts";
+import type { Job, Task } from "./protocol.ts";
+import { Reports } from "./reports.ts";
+
+const KEPT_OPEN = 40;
+
+/** Keeps one server's idea of the files true, and runs jobs against it. */
+export class Workspace {
+  private readonly documents: Documents;
+  private readonly reports: Reports;
+  private readonly disk: Disk;
+
+  constructor(private readonly connection: Connection) {
+    this.documents = new Documents(connection);
+    this.reports = new Reports(connection, this.documents);
+    this.disk = new Disk(connection.launch);
+  }
+
+  async run(job: Job & Task, signal: AbortSignal): Promise<unknown> {
+    signal.throwIfAborted();
+    if (job.kind === "warm" && job.files.every((file) => this.documents.open.has(file))) return null;
+    await this.connection.unlessEnded(this.connection.ready, signal);
+    const documents = await this.synchronise(job);
+    if (job.kind === "warm") {
+      // Not awaited, so that an edit does not queue behind it.
+      for (const document of documents) this.reports.pull(document)?.catch(() => {});
+      return null;
+    }
+    if (job.kind === "request") {
+      await this.reports.parsed(documents, signal);
+      return this.connection.request(job.method, job.params, signal);
+    }
+    const reports: Diagnostic[][] = [];
+    for (const document of documents) reports.push(await this.reports.fresh(document, job.timeoutMs, signal));
+    return reports;
+  }
+
+  private async synchronise({ files, texts = {}, launch }: Job): Promise<Document[]> {
+    const { open } = this.documents;
+    const spare = [...open.keys()].filter((file) => !files.includes(file) && !(file in texts));
+    const onDisk = await this.disk.changes([...open.keys(), ...files]);
+    if (onDisk.length) {
+      const changes = onDisk.map(({ file, type }) => ({ uri: pathToFileURL(file).href, type }));
+      this.connection.notify("workspace/didChangeWatchedFiles", { changes });
+    }
+    // Some servers rely on watchers of their own, which may lag. An open file is known for sure.
+    const touched = onDisk.filter(({ file, type }) => type !== DELETED && handles(launch, file)).slice(0, KEPT_OPEN);
+    const changed = new Set([
+      ...onDisk.map(({ file }) => file),
+      ...Object.keys(texts).filter((file) => !open.has(file)),
+    ]);
+    const wasOpen = new Set(open.keys());
+    for (const file of new Set([...wasOpen, ...touched.map(({ file }) => file), ...Object.keys(texts), ...files])) {
+      const text = texts[file] ?? readText(file);
+      if (text === undefined) this.documents.close(file);
+      if (text === undefined || this.documents.set(file, text)) changed.add(file);
+    }
+    for (const document of open.values()) {
+      document.outdated ||= wasOpen.has(document.file) && changed.size > Number(changed.has(document.file));
+    }
+    for (const file of spare.slice(0, -KEPT_OPEN)) this.documents.close(file);
+    return files.map((file) => this.documents.use(file));
+  }
+}

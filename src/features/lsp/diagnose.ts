@@ -1,0 +1,61 @@
+import { statSync } from "node:fs";
+import { count, messageOf } from "../../core/text.ts";
+import type { ToolContext } from "../../core/tools/tool.ts";
+import { sourceFiles } from "../syntax/index.ts";
+import { configuredServers } from "./configured.ts";
+import type { LanguageServers } from "./language-servers.ts";
+import { type Hit, listHits, nameOf, readable } from "./listing.ts";
+import { describeDiagnostic, severityOf } from "./text.ts";
+
+const MAX_FILES = 200;
+
+/** All diagnostics of a file or folder up to a severity, and plainly what was not checked. */
+export async function diagnose(
+  servers: LanguageServers,
+  context: ToolContext,
+  path: string,
+  severity: number,
+): Promise<string> {
+  const { belay } = servers;
+  const extensions = configuredServers(belay).servers.flatMap((server) => (server.linter ? [] : server.extensions));
+  const all = statSync(path).isDirectory() ? await sourceFiles(path, { extensions }) : [path];
+  if (!all.length) throw new Error(`${nameOf(belay, path)} holds no file that a language server is known for.`);
+  const hits: (Hit & { severity: number })[] = [];
+  const unchecked = new Map<string, number>();
+  const failures = new Map<string, string>();
+  let checked = 0;
+
+  const check = async (file: string): Promise<string | undefined> => {
+    if (checked >= MAX_FILES) return `The limit is ${MAX_FILES} files, so name a smaller folder.`;
+    const launches = servers.serving(file, context.session);
+    if (!launches.length) return servers.whyNone(file);
+    if (file !== path && !(await readable(belay, context, [file])).size) return "Reading is not allowed.";
+    for (const launch of launches.filter(({ id }) => !failures.has(id))) {
+      const [report = []] = await servers.diagnose(launch, { files: [file] }, context.signal).catch((error) => {
+        // One failure may have cost a whole timeout, which the next file must not pay again.
+        failures.set(launch.id, `Diagnostics are unavailable: ${messageOf(error)}`);
+        return [];
+      });
+      for (const found of report.filter((diagnostic) => severityOf(diagnostic) <= severity))
+        hits.push({
+          file,
+          line: found.range.start.line + 1,
+          note: describeDiagnostic(found),
+          severity: severityOf(found),
+        });
+    }
+    return launches.map(({ id }) => failures.get(id)).find(Boolean);
+  };
+  for (const file of all) {
+    context.signal.throwIfAborted();
+    const reason = await check(file);
+    if (reason) unchecked.set(reason, (unchecked.get(reason) ?? 0) + 1);
+    else checked++;
+  }
+
+  const gaps = [...unchecked].map(([reason, files]) => `${count(files, "file")} not checked. ${reason}`);
+  if (!checked && !hits.length) throw new Error(gaps.join("\n"));
+  const summary = `${hits.length ? count(hits.length, "problem") : "No problems"} in ${count(checked, "checked file")}.`;
+  const worstFirst = hits.sort((a, b) => a.severity - b.severity);
+  return [summary, await listHits(belay, context, worstFirst), ...gaps].filter(Boolean).join("\n");
+}

@@ -1,0 +1,75 @@
+import { isUtf8 } from "node:buffer";
+import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
+import type { Belay } from "../../core/belay.ts";
+import { realPath } from "../../core/system/files.ts";
+import { contains } from "../../core/system/paths.ts";
+import { count } from "../../core/text.ts";
+import type { ToolContext, ToolResult } from "../../core/tools/tool.ts";
+import { changeFiles } from "../edit/index.ts";
+import { nameOf } from "./listing.ts";
+import type { Questions } from "./questions.ts";
+import { pathOf, positionOf, type Target } from "./target.ts";
+import { splicesOf } from "./text.ts";
+
+const MAX_NAMED_FILES = 20;
+const INSTALLED = /(?:^|\/)(?:node_modules|site-packages)\//;
+
+export async function rename(
+  belay: Belay,
+  context: ToolContext,
+  questions: Questions,
+  target: Target,
+  newName: string,
+): Promise<ToolResult> {
+  const params = { ...positionOf(target), newName };
+  const edits = editsByFile((await questions.ask<WorkspaceEdit>("textDocument/rename", params, target.name)) ?? {});
+  if (!edits.size) throw new Error(`${questions.launch.id} cannot rename ${target.name} there.`);
+  for (const path of edits.keys()) {
+    if (!path.startsWith("/") || !contains(belay.root, realPath(path)) || INSTALLED.test(nameOf(belay, path)))
+      throw new Error(`The rename would change ${path}, which is not the project's own. Nothing was written.`);
+  }
+  const plans = [...edits].map(([path, list]) => ({
+    path,
+    change: (before?: Buffer) => applied(nameOf(belay, path), before, list, target.name),
+  }));
+  const diffs = await changeFiles(belay, context, plans);
+
+  const names = (files: string[]): string =>
+    [
+      ...files.slice(0, MAX_NAMED_FILES).map((file) => nameOf(belay, file)),
+      ...(files.length > MAX_NAMED_FILES ? ["…"] : []),
+    ].join(", ");
+  const places = count([...edits.values()].flat().length, "place");
+  const left = await questions.mentioning(target.name);
+  const rest = left.length ? `\nThe word ${target.name} remains in ${names(left)}.` : "";
+  return { output: `Renamed ${target.name} to ${newName} in ${places}: ${names([...edits.keys()])}.${rest}`, diffs };
+}
+
+function editsByFile({ changes = {}, documentChanges }: WorkspaceEdit): Map<string, TextEdit[]> {
+  const listed = documentChanges?.map((change): [string, TextEdit[]] => {
+    if ("kind" in change) throw new Error("The rename would move, create or delete a file. Nothing was written.");
+    return [change.textDocument.uri, change.edits as TextEdit[]];
+  });
+  const edits = new Map<string, TextEdit[]>();
+  for (const [uri, list] of listed ?? Object.entries(changes ?? {})) {
+    if (list.length) edits.set(pathOf(uri), [...(edits.get(pathOf(uri)) ?? []), ...list]);
+  }
+  return edits;
+}
+
+function applied(file: string, before: Buffer | undefined, edits: TextEdit[], oldName: string): Buffer {
+  if (!before || !isUtf8(before)) throw new Error(`${file} is missing or not UTF-8. Nothing was written.`);
+  const whole = before.toString();
+  const text = whole.replace(/^\uFEFF/, "");
+  const distinct = [...new Map(edits.map((edit) => [JSON.stringify(edit), edit])).values()];
+  let result = whole.slice(0, whole.length - text.length);
+  let done = 0;
+  for (const splice of splicesOf(text, distinct).sort((a, b) => a.start - b.start)) {
+    const fits =
+      splice.start >= done && (splice.start === splice.end || text.slice(splice.start, splice.end).includes(oldName));
+    if (!fits) throw new Error(`The server's edits do not fit ${file} as it is now. Nothing was written; try again.`);
+    result += text.slice(done, splice.start) + splice.text;
+    done = splice.end;
+  }
+  return Buffer.from(result + text.slice(done));
+}

@@ -1,0 +1,68 @@
+import type { Belay } from "../../core/belay.ts";
+import { perSession } from "../../core/session.ts";
+import { clip, count, digest } from "../../core/text.ts";
+import type { ToolContext, ToolResult } from "../../core/tools/tool.ts";
+import { changeFiles } from "../edit/index.ts";
+import { listHits } from "../lsp/index.ts";
+import type { SyntaxNode } from "../syntax/index.ts";
+import { MAX_MATCHES, type Search, search } from "./search.ts";
+
+const PREVIEWED = 50;
+
+/** The digests of the sets of changes that a session has been shown. */
+const previews = perSession(() => new Set<string>());
+
+const variablesOf = (code = ""): string[] => code.match(/\$+[A-Z][A-Z\d_]*/g) ?? [];
+
+/** Shows the changes, or writes them if they are just those that were shown. */
+export async function replace(
+  belay: Belay,
+  context: ToolContext,
+  args: Search & { dryRun: boolean },
+): Promise<ToolResult | string> {
+  // ast-grep would put nothing in its place.
+  const unknown = variablesOf(args.rewrite).find((name) => !variablesOf(args.pattern).includes(name));
+  if (unknown) throw new Error(`The rewrite uses ${unknown}, which the pattern does not have.`);
+  const found = await search(belay, context, args);
+  if (found.length > MAX_MATCHES) throw new Error(`There are over ${MAX_MATCHES} matches. Narrow \`paths\`.`);
+  if (!found.length) return "No matches.";
+
+  const files = new Map<string, SyntaxNode[]>();
+  for (const match of found) {
+    const kept = files.get(match.file) ?? [];
+    if (match.start >= (kept.at(-1)?.end ?? 0)) kept.push(match);
+    files.set(match.file, kept);
+  }
+  const matches = [...files.values()].flat();
+  const nested = found.length - matches.length;
+  const extent = `${count(matches.length, "place")} in ${count(files.size, "file")}`;
+  const rest = nested ? `\nThat leaves ${count(nested, "place")} inside these; run it again for them.` : "";
+
+  const id = digest(JSON.stringify(matches.map(({ file, text, replacement }) => [file, text, replacement?.text])));
+  if (args.dryRun || !previews(context.session).delete(id)) {
+    previews(context.session).add(id);
+    const hits = matches.map((match) => ({
+      ...match,
+      note: `becomes: ${clip(match.replacement?.text ?? "", 300) || "nothing"}`,
+    }));
+    const listing = await listHits(belay, context, hits, PREVIEWED);
+    return `Preview of ${extent}. Nothing is written until you repeat the call with dryRun false.\n${listing}${rest}`;
+  }
+  const plans = [...files].map(([path, list]) => ({
+    path,
+    change: (before?: Buffer) => rewritten(path, before, list),
+  }));
+  return { output: `Rewrote ${extent}.${rest}`, diffs: await changeFiles(belay, context, plans) };
+}
+
+function rewritten(path: string, before: Buffer | undefined, matches: SyntaxNode[]): Buffer {
+  const parts: Buffer[] = [];
+  let done = 0;
+  for (const { text, start, end, replacement = { text, start, end } } of matches) {
+    if (before?.toString("utf8", start, end) !== text) throw new Error(`${path} has changed. Nothing was written.`);
+    const ending = before[before.indexOf("\n", start) - 1] === 13 ? "\r\n" : "\n";
+    parts.push(before.subarray(done, replacement.start), Buffer.from(replacement.text.replace(/\r?\n/g, ending)));
+    done = replacement.end;
+  }
+  return Buffer.concat([...parts, before?.subarray(done) ?? Buffer.alloc(0)]);
+}
