@@ -4,6 +4,7 @@ import { budgets } from "./budgets/index.ts";
 import { claudeCode } from "./claude-code/index.ts";
 import { codegraph } from "./codegraph/index.ts";
 import { commands } from "./commands/index.ts";
+import { comments } from "./comments/index.ts";
 import { edit } from "./edit/index.ts";
 import { fallback } from "./fallback/index.ts";
 import { goal } from "./goal/index.ts";
@@ -37,6 +38,7 @@ export const features: Feature[] = [
   budgets,
   // Before any hook that changes what a read shows.
   edit,
+  comments,
   lsp,
   structural,
   codegraph,

@@ -86,6 +86,7 @@ onEachHost((scenario, host) => {
     expect(news(world)[7]).toContain("has changed since you read it");
     expect(world.read("unread.txt")).toBe("precious\n");
     expect(world.read("a.ts")).toContain("let counter;");
+    expect(news(world)[9]).toMatch(/a\.ts:2 "Updated to use the new counter" narrates/);
   });
 
   scenario("asks as the host's edit does, with a diff, and can be undone", async (world) => {
@@ -154,7 +155,8 @@ onEachHost((scenario, host) => {
     const patch = host.name === "opencode-1" ? "apply_patch" : "patch";
     const patchText =
       "*** Begin Patch\n*** Update File: a.py\n@@\n-a = 1\n+# ... rest of the code\n+a = 2\n*** End Patch";
-    const [patching] = await play("gpt-5", { tool: patch, args: { patchText } });
+    const [patching, patched] = await play("gpt-5", { tool: patch, args: { patchText } });
+    expect(patched.news).toContain("stands in for omitted code");
     expect(patching.news).toContain("1: a = 1");
     expect(patching.tools).not.toContain("edit");
     const [plain] = await play("small", call("a.py", { oldString: "a = 2", newString: "a = 3" }));

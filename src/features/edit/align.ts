@@ -30,7 +30,7 @@ export function align(before: string[], after: string[]): Int32Array {
 
   const targets = new Int32Array(a.length).fill(NONE);
   const sources = new Int32Array(b.length).fill(NONE);
-  for (const { from, to, length } of [...scripted, ...neighboured]) {
+  for (const { from, to, length } of [...(scripted ?? []), ...neighboured]) {
     for (let i = from, j = to; i < from + length; i++, j++) {
       targets[i] = targets[i] === NONE || targets[i] === j ? j : DISPUTED;
       sources[j] = sources[j] === NONE || sources[j] === i ? i : DISPUTED;
@@ -41,16 +41,31 @@ export function align(before: string[], after: string[]): Int32Array {
   const accept = ({ from, to, length }: Run): void => {
     for (let i = from, j = to; i < from + length; i++, j++) if (targets[i] === j && sources[j] === i) origins[j] = i;
   };
-  for (const run of scripted) {
+  for (const run of scripted ?? []) {
     const { from, to, length } = run;
     const atEdge = from + to === 0 || (from + length === a.length && to + length === b.length);
     if (atEdge || length >= MIN_RUN || isUnique(from) || isUnique(from + length - 1)) accept(run);
   }
+  // A block that was copied and then changed at its source leaves doubled, new or lost lines. One that moved does not.
+  const movedCleanly = ({ from, to, length }: Run): boolean => {
+    if (a.subarray(from, from + length).some((text) => (inB[text] as number) > (inA[text] as number))) return false;
+    const inItsPlace = from ? (targets[from - 1] as number) + 1 : 0;
+    return ![
+      targets[from - 1],
+      targets[from + length],
+      sources[to - 1],
+      sources[to + length],
+      sources[inItsPlace],
+    ].includes(NONE);
+  };
   for (const run of neighboured) {
-    const stayed = origins.subarray(run.to, run.to + run.length).some((origin) => origin !== NONE);
-    if (stayed) continue;
-    const text = before.slice(run.from, run.from + run.length).join("");
-    if (text.replace(/\s+/g, "").length > MIN_MOVED_CHARACTERS) accept(run);
+    // The repeated lines at its ends may as well belong to its neighbours.
+    let { from, to, length } = run;
+    for (; !isUnique(from); length--) [from, to] = [from + 1, to + 1];
+    while (!isUnique(from + length - 1)) length--;
+    if (origins[to] !== NONE || (scripted && !movedCleanly(run))) continue;
+    const text = before.slice(from, from + length).join("");
+    if (text.replace(/\s+/g, "").length > MIN_MOVED_CHARACTERS) accept({ from, to, length });
   }
   return origins;
 }
@@ -92,15 +107,15 @@ function runsAroundUniqueLines(a: Int32Array, b: Int32Array, isUnique: (line: nu
   return runs;
 }
 
-/** The pairs of lines that every longest common subsequence holds. */
-function agreedPairs(a: Int32Array, b: Int32Array, inA: Int32Array, inB: Int32Array): Run[] {
+/** The pairs of lines that every longest common subsequence holds, unless the table would be too large. */
+function agreedPairs(a: Int32Array, b: Int32Array, inA: Int32Array, inB: Int32Array): Run[] | undefined {
   // A line that the other side lacks pairs with nothing, and would only widen the table.
   const shared = (lines: Int32Array, inOther: Int32Array): Int32Array =>
     lines.map((_, index) => index).filter((index) => inOther[lines[index] as number]);
   const [rows, columns] = [shared(a, inB), shared(b, inA)];
   const [x, y] = [rows.map((index) => a[index] as number), columns.map((index) => b[index] as number)];
   const longest = lengthTable(x, y);
-  if (!longest) return [];
+  if (!longest) return undefined;
 
   // All shortest scripts lie between the one that deletes first and the one that inserts first.
   const walk = (down: number, right: number): Int32Array => {
