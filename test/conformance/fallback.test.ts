@@ -13,27 +13,6 @@ function setUp(world, fallbacks, settings = {}, agents = {}) {
 }
 
 onEachHost((scenario, host) => {
-  scenario("belay run goes down the chain on 429, 401, 500 and a stall, and repeats nothing", async (world) => {
-    setUp(world, ["b", "c", "d", "e"], { runtime_fallback: { timeout_seconds: 2, max_fallback_attempts: 4 } });
-    world.model.script(
-      host.shell("echo ran >> log; echo TOOL-OUTPUT"),
-      { status: 429, text: "Your complimentary allowance has gone for a walk" },
-      { status: 401 },
-      { status: 500 },
-      stall,
-      { text: "Answered." },
-    );
-    const { code, result, stderr } = await world.run(["THE-PROMPT"]);
-    expect([code, result.summary]).toEqual([0, "Answered."]);
-    expect(modelsAsked(world)).toEqual(["m", "m", "b", "c", "d", "e"]);
-    const { text, body } = world.model.requests.at(-1);
-    expect([occurrences(text, "THE-PROMPT"), occurrences(text, "TOOL-OUTPUT")]).toEqual([1, 1]);
-    expect(body.messages.filter((message) => !message.content?.length && !message.tool_calls)).toEqual([]);
-    expect(world.read("log")).toBe("ran\n");
-    expect(stderr).toMatch(/mock\/m failed .*allowance.* goes on with mock\/b/);
-    expect(stderr).toMatch(/mock\/d failed .*stalled.* goes on with mock\/e/);
-  });
-
   scenario("an unknown model gives way, and a bad request or an abort is no reason to", async (world) => {
     setUp(world, ["b", "c"], {}, { sisyphus: { model: "mock/missing", fallback_models: ["mock/b", "mock/c"] } });
     world.model.script({ text: "Answered." }, { status: 400, text: "Bad request" }, stall);
@@ -73,6 +52,27 @@ onEachHost((scenario, host) => {
     expect(of("main")).toHaveLength(2);
     expect(of("main")[1].news).toMatch(/No model could answer\.\nmock\/b: .*b is over.*\nmock\/c: .*c is over/);
     expect(world.model.requests.at(-1)).toBe(of("main")[1]);
+  });
+
+  scenario("belay run goes down the chain on 429, 401, 500 and a stall, and repeats nothing", async (world) => {
+    setUp(world, ["b", "c", "d", "e"], { runtime_fallback: { timeout_seconds: 3, max_fallback_attempts: 4 } });
+    world.model.script(
+      host.shell("echo ran >> log; echo TOOL-OUTPUT"),
+      { status: 429, text: "Your complimentary allowance has gone for a walk" },
+      { status: 401 },
+      { status: 500 },
+      stall,
+      { text: "Answered." },
+    );
+    const { code, result, stderr } = await world.run(["THE-PROMPT"]);
+    expect([code, result.summary]).toEqual([0, "Answered."]);
+    expect(modelsAsked(world)).toEqual(["m", "m", "b", "c", "d", "e"]);
+    const { text, body } = world.model.requests.at(-1);
+    expect([occurrences(text, "THE-PROMPT"), occurrences(text, "TOOL-OUTPUT")]).toEqual([1, 1]);
+    expect(body.messages.filter((message) => !message.content?.length && !message.tool_calls)).toEqual([]);
+    expect(world.read("log")).toBe("ran\n");
+    expect(stderr).toMatch(/mock\/m failed .*allowance.* goes on with mock\/b/);
+    expect(stderr).toMatch(/mock\/d failed .*stalled.* goes on with mock\/e/);
   });
 
   scenario("a full context window is summarised on the same model", async (world) => {

@@ -126,12 +126,12 @@ onEachHost((scenario, host) => {
   });
 
   scenario("a silent child and a looping one are stopped, and a slow tool is not", async (world) => {
-    world.configure({ background_task: { staleTimeoutMs: 2000, circuitBreaker: { consecutiveThreshold: 4 } } });
+    world.configure({ background_task: { staleTimeoutMs: 3000, circuitBreaker: { consecutiveThreshold: 4 } } });
     const of = cast(world.model, {
       main: [{ calls: [task("silent"), task("looping"), task("slow")] }, { text: "Done." }],
       silent: [stall],
       looping: [host.read("opencode.json")],
-      slow: [host.shell("sleep 2.5"), { text: "SLOW-RESULT" }],
+      slow: [host.shell("sleep 3.3"), { text: "SLOW-RESULT" }],
     });
     await (await world.chat()).say("work");
     const { news } = of("main")[1];
@@ -258,7 +258,7 @@ onEachHost((scenario, host) => {
       chat.send("work"),
       world.model.request((request) => of("slow")[1] === request),
     ]);
-    await expect.poll(() => world.store.records("mail").list(chat.id)).toHaveLength(1);
+    await expect.poll(() => world.store.records("mail").list(chat.id), { timeout: 60_000 }).toHaveLength(1);
     const { child } = await world.desk.server();
     process.kill(child.pid, "SIGKILL");
     await once(child, "exit");

@@ -15,7 +15,7 @@ const STEP_USAGE = { input: 100, output: 10, reasoning: 0, cacheRead: 0, cacheWr
  * `{ tool, args }`, `{ calls }` or an HTTP error `{ status, text }`. A tool that is not Belay's returns `args.output()`.
  */
 export class FakeHost {
-  can = { todoTool: false, goalCommand: false, fileArgument: "path", wake: true, act: true };
+  can = { todoTool: false, goalCommand: false, fileArgument: "path", wake: true, act: true, children: true };
   answer = () => ({ text: "Done." });
   /** Each has its `session`, its `model`, the session's first `prompt`, all its `text` and the `news` since the last. */
   requests = [];
@@ -79,7 +79,7 @@ export class FakeHost {
   }
 
   async models() {
-    const traits = { variants: [], temperature: true, images: true, maxOutput: 8000, local: false, keyless: false };
+    const traits = { variants: [], temperature: true, maxOutput: 8000, local: false, keyless: false };
     return {
       models: this.offered.map((model) => ({ ...model, ...traits })),
       default: this.offered[0],

@@ -54,10 +54,10 @@ test.each([
 });
 
 test.each([
-  [undefined, "claude-opus-5 claude-opus-5-20270101"],
+  [undefined, "claude-opus-5 kimi-k3"],
   [false, "claude-opus-5"],
 ])("with model_fallback %s, the built-in chain gives %s", async (model_fallback, expected) => {
-  const offered = ["anthropic/claude-opus-5", "anthropic/claude-opus-5-20270101"];
+  const offered = ["hub/claude-opus-5", "hub/kimi-k3"];
   const { host, asked } = start({ "claude-opus-5": 401 }, { agents: {}, model_fallback }, offered);
   await host.say("work");
   expect(asked()).toBe(expected);

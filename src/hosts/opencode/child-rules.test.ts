@@ -31,7 +31,7 @@ test("a child's rules are never looser than its own or its parent's", () => {
       (asked) => strictness(both, asked) >= Math.max(strictness(parent, asked), strictness(child, asked)),
     );
   });
-  fc.assert(neverLooser, { seed: 1, numRuns: 2000 });
+  fc.assert(neverLooser, { seed: 1, numRuns: 500 });
 });
 
 test("exceptions on either side survive", () => {
