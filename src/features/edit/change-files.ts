@@ -37,6 +37,11 @@ export async function changeFiles(belay: Belay, context: ToolContext, plans: Fil
   let drafts = await Promise.all(plans.map(draft));
   const files = drafts.map(({ real }) => real);
   if (new Set(files).size < files.length) throw new Error("Two of the paths are one file. Nothing was written.");
+  if (!belay.host.can.act) {
+    for (const { path } of drafts) await context.permit({ kind: "read", path });
+    const diffs = drafts.map(({ diff }) => diff).join("\n");
+    throw new Error(`Belay writes no files here. Make these changes with your own edit tool:\n${diffs}`);
+  }
   for (;;) {
     // No lock is held while the user decides.
     for (const { path, real, diff } of drafts) {

@@ -94,8 +94,8 @@ export function diagnosticsHook(servers: LanguageServers, waitMs: number): { hoo
         .map((change) => ({ ...change, path: realPath(change.path) }))
         .filter(({ path }) => servers.serving(path, session).length);
       for (const { path } of served) checks(session).seen.add(path);
-      for (const file of call.kind === "read" ? call.paths.map(realPath) : []) {
-        checks(session).seen.add(file);
+      for (const file of ["read", "shell"].includes(call.kind) ? call.paths.map(realPath) : []) {
+        if (call.kind === "read") checks(session).seen.add(file);
         // A server that cannot start is reported when it is needed.
         for (const launch of servers.serving(file, session))
           servers.warm(launch, file, disposed.signal).catch(() => {});

@@ -22,8 +22,7 @@ export function claudeRules(project: Project): Rules {
   return {
     async permit(request) {
       if (request.kind === "shell") throw new Error(`Belay runs no commands here. Use Bash: ${request.command}`);
-      if (request.kind === "edit")
-        throw new Error(`Belay writes no files here. Make the change with Edit:\n${request.diff}`);
+      if (request.kind === "edit") throw new Error(`Belay writes no files here. Change ${request.path} with Edit.`);
       if (request.kind === "server") {
         if (process.env.BELAY_UNASKED) throw new Error(`Nobody can approve ${request.name}. It needs --allow all.`);
         return;

@@ -13,9 +13,24 @@ const PROBES = {
   create: 'mkdir "$1" && rmdir "$1"',
 };
 
-/** Codex runs Belay outside its sandbox, and says with each call what that is. Only Codex interprets it. */
+interface State {
+  permissionProfile?: {
+    type: string;
+    file_system?: { entries?: { path: { value?: { kind: string } }; access: string }[] };
+  };
+}
+
+/** Spares a search one probe for each file, in the usual case that nothing is hidden. */
+function readsAll(state: unknown): boolean {
+  const { type, file_system: { entries = [] } = {} } = (state as State | undefined)?.permissionProfile ?? {};
+  const hidesNothing = entries.every(({ access }) => access === "read" || access === "write");
+  return type === "disabled" || (hidesNothing && entries.some(({ path }) => path.value?.kind === "root"));
+}
+
+/** Codex runs Belay outside its sandbox, and says with each call what that is. Codex itself then enforces it. */
 export class Sandbox implements Rules {
   private launcher: string[] = [];
+  private readsAll = false;
   private readonly passed = new Set<string>();
 
   constructor(private readonly directory: string) {}
@@ -24,6 +39,7 @@ export class Sandbox implements Rules {
     const program = (meta["codex/sandbox-launcher"] as { codexExecutable?: string } | undefined)?.codexExecutable;
     const state = JSON.stringify(meta["codex/sandbox-state"]);
     if (state !== this.launcher[3]) this.passed.clear();
+    this.readsAll = readsAll(meta["codex/sandbox-state"]);
     this.launcher = program && state ? [program, "sandbox", "--sandbox-state-json", state, "--"] : [];
   }
 
@@ -43,7 +59,7 @@ export class Sandbox implements Rules {
       throw new Error(`${request.name} would act outside the sandbox. Its server must be added to Codex itself.`);
     }
     const firstMissing = ancestors(request.path).findLast((path) => !existsSync(path));
-    if (request.kind === "read") return firstMissing ? undefined : this.probe("read", request.path);
+    if (request.kind === "read") return firstMissing || this.readsAll ? undefined : this.probe("read", request.path);
     await this.probe(firstMissing ? "create" : "write", firstMissing ?? request.path);
   }
 
