@@ -1,9 +1,9 @@
-import { realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import type { Belay } from "../belay.ts";
+import { checkConfined } from "../prompts/prompt-files.ts";
 import { readText } from "../system/files.ts";
-import { contains } from "../system/paths.ts";
 import { messageOf } from "../text.ts";
 import { valueAt } from "./prune.ts";
 import type { Source } from "./sources.ts";
@@ -15,23 +15,21 @@ export function promptSetting(belay: Belay, key: string[]): string | undefined {
   const value = String(valueAt(layer.settings, key));
   if (!value.startsWith("file://")) return value;
   try {
-    return readPrompt(decodeURI(value.slice("file://".length)), layer.source, belay.directory);
+    const file = fileNamed(decodeURI(value.slice("file://".length)), layer.source, belay.directory);
+    return readText(file)?.replaceAll("\r\n", "\n");
   } catch (error) {
-    belay.warn(`${layer.source.file}: ${key.join(".")} is ignored: ${messageOf(error)}`);
+    belay.warn(`${layer.source.file}: ${key.join(".")} is ignored: ${messageOf(error)}.`);
     return undefined;
   }
 }
 
-function readPrompt(path: string, { file, project }: Source, directory: string): string {
-  const places = [dirname(file), project ?? directory].map((from) =>
-    resolve(from, path.replace(/^~(?=\/)/, homedir())),
-  );
-  for (const place of places) {
-    const text = readText(place);
-    if (text === undefined) continue;
-    // A repository must not have the user's other files sent to a model.
-    if (project && !contains(project, realpathSync(place))) throw new Error(`${path} is outside the project.`);
-    return text.replaceAll("\r\n", "\n");
-  }
-  throw new Error(`there is no file ${path}.`);
+/** The file that a setting names, from the folder of its config file or else from the project. Throws if there is none. */
+export function fileNamed(path: string, { file, project }: Source, directory: string): string {
+  const found = [dirname(file), project ?? directory]
+    .map((from) => resolve(from, path.replace(/^~(?=\/)/, homedir())))
+    .find(existsSync);
+  if (!found) throw new Error(`there is no file ${path}`);
+  // A repository must not have the user's other files sent to a model.
+  if (project) checkConfined(project, found);
+  return found;
 }

@@ -16,9 +16,10 @@ const PLANS = join(".belay", "plans");
 
 /** Tools that change nothing themselves. The calls that a script in `execute` makes are judged one by one. */
 const HOST_READERS = ["webfetch", "websearch", "codesearch", "skill", "lsp", "todoread", "invalid", "execute"];
-const READING = /\b(?:get|list|read|search|find|grep|fetch|view|show|describe|lookup|docs|models|resolve library)\b/;
+const READING =
+  /\b(?:get|list|read|search|find|grep|fetch|view|show|describe|lookup|query docs|models|resolve library)\b/;
 const CHANGING =
-  /\b(?:and|or|add|apply|create|delete|edit|exec|execute|insert|mark|move|put|remove|rename|replace|run|send|set|update|write)\b/;
+  /\b(?:and|or|add|apply|clear|create|delete|drop|edit|exec|execute|insert|mark|move|post|publish|push|put|remove|rename|replace|reset|run|save|send|set|update|upload|write)\b/;
 
 /** Nothing says what another plugin's or server's tool does, except its name. */
 function namedAsReader(name: string): boolean {

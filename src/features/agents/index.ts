@@ -1,11 +1,12 @@
 import { defineFeature } from "../../core/feature.ts";
+import { definedAgents } from "./definitions.ts";
 import { roleGuard } from "./guard.ts";
 import { overridesHook } from "./overrides.ts";
 import { roster } from "./roster.ts";
 import { agentSettings, fromIncumbent } from "./settings.ts";
 import { assemble } from "./team.ts";
 
-export { accessOf, type Delegation, delegation } from "./roles.ts";
+export { delegation } from "./roles.ts";
 export { agentSettings };
 
 export const agents = defineFeature({
@@ -14,7 +15,7 @@ export const agents = defineFeature({
   needsTrust: ["agents.*.permission"],
   fromIncumbent,
   setup: (belay) => ({
-    agents: roster(),
+    agents: [...roster(), ...definedAgents(belay)],
     team: (offered) => assemble(belay, offered),
     hooks: [roleGuard(belay), overridesHook(belay)],
   }),

@@ -9,7 +9,7 @@ const HARMLESS = new Set(
 /** The structure that a line may have. Anything else, such as a function or an assignment, could change what a name runs. */
 const PLAIN_NODES = new Set(
   `Script Statement Command Pipeline AndOr Subshell BraceGroup CompoundList Redirect Word Literal SingleQuoted DoubleQuoted
-   Glob BraceExpansion SimpleExpansion CommandExpansion`.split(/\s+/),
+   FileDescriptor Glob BraceExpansion SimpleExpansion CommandExpansion`.split(/\s+/),
 );
 
 const GIT_READERS = new Set(

@@ -28,6 +28,10 @@ export type Override = z.output<typeof override>;
 
 export const agentSettings = {
   agents: z.record(z.string(), override).default({}).describe("Changes to agents, by name, and new agents."),
+  agent_definitions: z
+    .array(z.string())
+    .default([])
+    .describe("Markdown files that each define a sub-agent, as in .claude/agents."),
   agent_order: z
     .array(z.string())
     .default(["sisyphus", "hephaestus", "prometheus", "atlas"])

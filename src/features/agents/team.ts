@@ -38,7 +38,10 @@ export function assemble(belay: Belay, offered: Agent[]): Team {
   }
 
   const others = Object.keys(overrides).filter((name) => !offered.some((agent) => agent.name === name));
-  const agents = offered.filter(({ name }) => !disabled.has(name)).map(adjusted);
+  // Of two agents with one name, the first counts, so no file takes the place of a role.
+  const agents = offered
+    .filter((agent) => !disabled.has(agent.name) && agent === offered.find(({ name }) => name === agent.name))
+    .map(adjusted);
   const hostAgents = others
     .filter((name) => !disabled.has(name))
     .map((name) => {

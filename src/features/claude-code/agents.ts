@@ -53,7 +53,7 @@ export function claudeAgents(belay: Belay): Agent[] {
     );
 }
 
-function agentFrom(belay: Belay, { path, frontMatter, body }: PromptFile, plugin?: ClaudePlugin): Agent {
+export function agentFrom(belay: Belay, { path, frontMatter, body }: PromptFile, plugin?: ClaudePlugin): Agent {
   const name = `${plugin ? `${plugin.name}:` : ""}${frontMatter.text("name") ?? basename(path).slice(0, -".md".length)}`;
   const description = frontMatter.text("description");
   if (!description || !body) throw new Error("an agent needs a description and a prompt");

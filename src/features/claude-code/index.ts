@@ -4,6 +4,7 @@ import { hookFiles } from "./hooks/definitions.ts";
 import { claudeHooks } from "./hooks/events.ts";
 import { claudeCodeSettings } from "./settings.ts";
 
+export { agentFrom } from "./agents.ts";
 export {
   type ClaudePlugin,
   claudeVariables,

@@ -1,5 +1,6 @@
 import type { Belay } from "../../core/belay.ts";
 import { promptSetting } from "../../core/config/prompt-setting.ts";
+import type { Hook } from "../../core/feature.ts";
 import type { Project } from "../../core/project.ts";
 import type { Session } from "../../core/session.ts";
 import artistry from "./categories/artistry.md";
@@ -8,6 +9,7 @@ import quick from "./categories/quick.md";
 import ultrabrain from "./categories/ultrabrain.md";
 import visual from "./categories/visual-engineering.md";
 import writing from "./categories/writing.md";
+import { CATEGORY_CHAINS } from "./chains.ts";
 import { resolveFor } from "./routing.ts";
 import { modelSettings } from "./settings.ts";
 
@@ -50,10 +52,33 @@ export function categories(belay: Belay): Category[] {
   }));
 }
 
-/** The categories that have the model they require. */
-export async function availableCategories(belay: Belay, session: Session): Promise<Category[]> {
-  const all = categories(belay);
-  const needs = all.map(({ name }) => resolveFor(belay, { session, agent: CATEGORY_AGENT, category: name }));
-  const resolved = await Promise.all(needs);
-  return all.filter((_, index) => !resolved[index]?.unmet);
+const sentence = (list: Category[]): string =>
+  list.length ? `Categories: ${list.map(({ name, description }) => `${name} (${description})`).join(", ")}.` : "";
+
+/** The categories, for the description of a tool. */
+export const describeCategories = (belay: Belay): string => sentence(categories(belay));
+
+/** Takes the categories that lack a required model out of that description. Decided once, so that requests stay stable. */
+export function categoryOffer(belay: Belay): { hook: Hook; describeTool(name: string, text: string): string } {
+  let decided: Promise<void> | undefined;
+  let lists = { all: "", offered: "" };
+  async function decide(session: Session): Promise<void> {
+    const all = categories(belay);
+    const gated = all.filter(({ name }) => CATEGORY_CHAINS[name]?.requiresModel);
+    const resolved = await Promise.all(
+      gated.map(({ name }) => resolveFor(belay, { session, agent: CATEGORY_AGENT, category: name })),
+    );
+    const unmet = gated.filter((_, index) => resolved[index]?.unmet);
+    lists = { all: sentence(all), offered: sentence(all.filter((category) => !unmet.includes(category))) };
+  }
+  return {
+    hook: {
+      name: "category-offer",
+      route({ session }) {
+        decided ??= decide(session);
+        return decided;
+      },
+    },
+    describeTool: (name, text) => (name === "task" ? text.replace(lists.all, () => lists.offered) : text),
+  };
 }

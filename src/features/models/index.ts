@@ -1,9 +1,10 @@
 import { defineFeature } from "../../core/feature.ts";
+import { categoryOffer } from "./categories.ts";
 import { profileCommand, routingHook } from "./routing.ts";
 import { modelSettings } from "./settings.ts";
 import { Wishes } from "./wishes.ts";
 
-export { availableCategories, CATEGORY_AGENT, type Category, categories, categoryNames } from "./categories.ts";
+export { CATEGORY_AGENT, categories, categoryNames, describeCategories } from "./categories.ts";
 export { type Family, familyOf, sameModel } from "./matching.ts";
 export { type Choice, type Question, resolve } from "./resolve.ts";
 export { modelChoices } from "./routing.ts";
@@ -16,6 +17,7 @@ export const models = defineFeature({
   setup(belay, { model_profile }) {
     const problem = model_profile && new Wishes(belay).profileProblem(model_profile);
     if (problem) belay.warn(`model_profile: ${problem}`);
-    return { hooks: [routingHook(belay)], commands: [profileCommand(belay)] };
+    const { hook, describeTool } = categoryOffer(belay);
+    return { hooks: [routingHook(belay), hook], describeTool, commands: [profileCommand(belay)] };
   },
 });

@@ -28,8 +28,11 @@ const NO_MODELS: Catalog = { models: [], configured: false };
 
 const routes = (belay: Belay): Records<Route> => belay.store.records<Route>("route");
 
-const registeredModel = (belay: Belay, agent?: string): ModelRef | undefined =>
-  [...belay.agents, ...belay.team.hostAgents].find(({ name }) => name === agent)?.model;
+const startingWishes = new WeakMap<Belay, Wishes>();
+
+/** The model that the config gave an agent when the host started, and that the host has listed for it since. */
+const registeredModel = (belay: Belay, agent = ""): ModelRef | undefined =>
+  startingWishes.get(belay)?.configuredModel(agent);
 
 export async function resolveFor(belay: Belay, { session, agent, category, ultrawork }: Need): Promise<Resolution> {
   const [catalog, agents] = await Promise.all([belay.host.models?.() ?? NO_MODELS, belay.host.agents()]);
@@ -65,6 +68,7 @@ export function routingHook(belay: Belay): Hook {
   const wishes = new Wishes(belay);
   const records = routes(belay);
   let profile = wishes.profile;
+  startingWishes.set(belay, new Wishes(belay, profile ?? NO_PROFILE));
   /** After a change of profile, a UI goes on naming the model that it showed for each agent. */
   let leftovers: Map<string, ModelRef> | undefined;
 

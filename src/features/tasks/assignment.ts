@@ -19,11 +19,6 @@ export interface Assignment {
   guidance?: string;
 }
 
-export function describeCategories(belay: Belay): string {
-  const list = categories(belay).map(({ name, description }) => `${name} (${description})`);
-  return list.length ? `Categories: ${list.join(", ")}.` : "";
-}
-
 export const modelFor = async (belay: Belay, parent: Session, wish: Wish): Promise<ModelRef | undefined> =>
   (await chainsOf(belay).ready({ session: parent, agent: wish.agent, category: wish.category })) ?? parent.model;
 
