@@ -8,6 +8,13 @@ import { budgetSettings, type Limits, limitsOf } from "./limits.ts";
 
 export { type Limits, limitRun, limitsOf } from "./limits.ts";
 
+declare module "../../core/store/journal.ts" {
+  interface JournalTypes {
+    /** The limits for the prompt that has just come. */
+    budget: Limits;
+  }
+}
+
 /** What a tree of agents has used since the user's last prompt. */
 class Account {
   tokens = 0;
@@ -58,6 +65,7 @@ function enforcer(belay: Belay): Hook {
       if (session.parent) return;
       tree(session).account?.stopClock();
       tree(session).account = undefined;
+      belay.journal.add(session, "budget", accountOf(session).limits);
     },
     async beforeRequest({ session }) {
       const account = accountOf(session);

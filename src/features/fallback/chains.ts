@@ -26,21 +26,29 @@ export class Chains {
 
   /** The first choice, then the fallbacks that the settings allow. */
   async models(need: Need): Promise<ModelRef[]> {
+    return (await this.choices(need)).map(({ model }) => model);
+  }
+
+  private async choices(need: Need): Promise<Choice[]> {
     const { root } = need.session;
     const choices = await modelChoices(this.belay, need);
     // A child that borrows the main session's model borrows its fallbacks too.
     const borrows = choices.every(isBuiltIn) && (need.session.parent || need.agent !== root.agent);
     const borrowed = borrows ? await modelChoices(this.belay, { session: root, agent: root.agent }) : [];
-    const allowed = [...choices, ...borrowed]
-      .filter((choice, index) => index === 0 || (isBuiltIn(choice) ? this.policy.builtIn : this.policy.enabled))
-      .map(({ model }) => model);
-    return allowed.filter((model, index) => allowed.findIndex((other) => isSame(other, model)) === index);
+    const allowed = [...choices, ...borrowed].filter(
+      (choice, index) => index === 0 || (isBuiltIn(choice) ? this.policy.builtIn : this.policy.enabled),
+    );
+    return allowed.filter(({ model }, index) => allowed.findIndex((other) => isSame(other.model, model)) === index);
   }
 
   /** The model to start on: the first that is not cooling down, if there is one. */
   async ready(need: Need): Promise<ModelRef | undefined> {
-    const models = await this.models(need);
-    return models.find((model) => !this.coolingFrom(model)) ?? models[0];
+    const choices = await this.choices(need);
+    const choice = choices.find(({ model }) => !this.coolingFrom(model)) ?? choices[0];
+    if (!choice) return undefined;
+    const why = choice === choices[0] ? choice.why : `${choice.why}; the models before it have just failed`;
+    this.belay.journal.add(need.session, "route", { agent: need.agent ?? "", model: modelName(choice.model), why });
+    return choice.model;
   }
 
   failed(model: ModelRef, message: string): void {

@@ -2,7 +2,7 @@ import stringWidth from "string-width";
 import { describeProblem } from "../../core/config/config.ts";
 import { totalTokens } from "../../core/events.ts";
 import type { Line } from "../../core/feature.ts";
-import { clip, count, printable } from "../../core/text.ts";
+import { clip, printable } from "../../core/text.ts";
 import { describeResult, type Goal, Goals, reportOn } from "../goal/index.ts";
 import { taskRecords } from "../tasks/index.ts";
 import type { AgentSummary, Summary } from "./summary.ts";
@@ -10,6 +10,7 @@ import { compact, dollars, duration, STATES } from "./words.ts";
 
 /** Agents at work are always shown. The latest of the others fill the list up to this many. */
 const AGENTS_SHOWN = 8;
+const BAR_WIDTH = 10;
 const characters = new Intl.Segmenter();
 
 /** The state of a run, as the sidebar and `belay status` show it. */
@@ -98,13 +99,25 @@ function agentLines(summary: Summary): Line[] {
   return [[["Agents", "strong"]], ...rows, ...(more ? [[[`  + ${more}`, "muted"]] as Line] : [])];
 }
 
-function costLines({ total }: Summary): Line[] {
+function costLines({ total, budget }: Summary): Line[] {
+  const spent: Line = [
+    ["Cost ", "strong"],
+    [dollars(total.cost), "plain"],
+    [` · ${compact(totalTokens(total))} tokens`, "muted"],
+  ];
+  if (!budget) return [spent];
+  // The bar is for whichever limit is nearer.
+  const byCost = budget.cost / budget.maxCost;
+  const byTokens = budget.tokens / budget.maxTokens;
+  const share = Math.min(1, Math.max(byCost, byTokens));
+  const filled = Math.round(share * BAR_WIDTH);
+  const limit = byTokens > Math.max(byCost, 0.01) ? `${compact(budget.maxTokens)} token` : `$${budget.maxCost}`;
   return [
+    spent,
     [
-      ["Cost ", "strong"],
-      [dollars(total.cost), "plain"],
+      ["█".repeat(filled), share < 0.8 ? "good" : "bad"],
+      [`${"░".repeat(BAR_WIDTH - filled)} ${Math.floor(share * 100)}% of ${limit} budget`, "muted"],
     ],
-    [[`${compact(totalTokens(total))} tokens in ${count(total.requests, "request")}`, "muted"]],
   ];
 }
 

@@ -1,4 +1,4 @@
-import type { Outcome, Usage } from "../../core/events.ts";
+import { type Outcome, totalTokens, type Usage } from "../../core/events.ts";
 import type { Project } from "../../core/project.ts";
 import type { JournalEntry, JournalTypes } from "../../core/store/journal.ts";
 import { isAlive } from "../../core/system/owner.ts";
@@ -51,6 +51,8 @@ export class Summary {
   readonly decisions: Decision[] = [];
   readonly changes = new Map<string, FileChange>();
   omittedChanges = 0;
+  /** The limits for the latest prompt, and how much of them is used. */
+  budget?: JournalTypes["budget"] & { cost: number; tokens: number };
   /** The check that is running. */
   checking?: string;
   /** Whether a later prompt's work changed files, so that the checks' results no longer hold. */
@@ -134,6 +136,9 @@ export class Summary {
         this.spend(agent, data);
         now(this.checking && session === this.sessionId ? agent.action : THINKING);
         break;
+      case "budget":
+        this.budget = { ...data, cost: 0, tokens: 0 };
+        break;
       case "fallback":
         agent.model = data.to;
         this.choose({ agent: agent.name, model: data.to, why: `Fallback from ${data.from}: ${data.why}` });
@@ -197,6 +202,8 @@ export class Summary {
 
   private spend({ name: agent, model = "unknown" }: AgentSummary, usage: Usage): void {
     const row = this.spending.get(`${agent} ${model}`) ?? { agent, model, ...NO_USAGE };
+    if (this.budget) this.budget.cost += usage.cost;
+    if (this.budget) this.budget.tokens += totalTokens(usage);
     this.spending.set(`${agent} ${model}`, row);
     for (const key of Object.keys(NO_USAGE) as (keyof typeof NO_USAGE)[]) {
       for (const sum of [row, this.total]) sum[key] += key === "requests" ? 1 : usage[key];

@@ -30,6 +30,8 @@ export class HookEvents {
     const { host } = this;
     const session = await meet(host, input);
     const event = input.hook_event_name;
+    // No hook tells of the answer to a prompt, so it counts as open until the session next does something.
+    host.belay.asks.close(session.id);
     // A hook that runs checks is cancelled when the user interrupts them.
     cancelled.addEventListener("abort", () => void host.belay.gate.turnEnded(session, { kind: "aborted" }));
     const { context = [], deny, block } = (await this.handlers[event]?.(session, input)) ?? {};
@@ -100,6 +102,14 @@ export class HookEvents {
       } catch (error) {
         return { deny: messageOf(error) };
       }
+    },
+    PermissionRequest: async (session, input) => {
+      const { name, kind, command, paths } = await this.toolCall(input);
+      const text = `${name} ${command ?? paths.join(", ")}`.trim();
+      return void (await this.host.belay.asks.open(session, session.id, {
+        kind: kind === "question" ? kind : "permission",
+        text,
+      }));
     },
     PostToolUse: this.afterTool,
     PostToolUseFailure: this.afterTool,

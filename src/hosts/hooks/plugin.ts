@@ -17,6 +17,7 @@ export const SHARED_EVENTS = {
   SessionStart: [],
   UserPromptSubmit: ["prompt"],
   PreToolUse: TOOL,
+  PermissionRequest: ["tool_name", "tool_input"],
   PostToolUse: [...TOOL, "tool_response"],
   Stop: ["last_assistant_message"],
   SubagentStart: ["agent_id", "agent_type"],

@@ -30,6 +30,7 @@ export interface Report {
   agents: (Omit<AgentSummary, "asks"> & { depth: number })[];
   usage: Spending[];
   total: Usage & { requests: number };
+  budget: Summary["budget"] | null;
   models: { agent: string; model: string; why: string }[];
   injected: { source: string; times: number; characters: number }[];
   decisions: Decision[];
@@ -71,6 +72,7 @@ export function reportOf(summary: Summary): Report {
     agents: summary.tree().map(({ agent: { asks: _asks, ...agent }, depth }) => ({ ...agent, depth })),
     usage,
     total: summary.total,
+    budget: summary.budget ?? null,
     models: [...choices, ...unexplained.map(({ agent, model }) => ({ agent, model, why: HOSTS_CHOICE }))],
     injected: [...summary.injected.values()].sort((a, b) => b.characters - a.characters),
     decisions: summary.decisions,
