@@ -27,6 +27,9 @@ import { watch } from "./watch/index.ts";
 
 /** Every feature. Hooks run in this order. */
 export const features: Feature[] = [
+  // First, so that a run can be seen and stopped while slower hooks are at work.
+  watch,
+  tracing,
   // Before any feature that changes a description, so that it meets the host's own words.
   lean,
   // Before any guard, so that it also counts the calls that they deny.
@@ -50,10 +53,8 @@ export const features: Feature[] = [
   rules,
   skills,
   claudeCode,
-  // After the goal, whose verdict they pass on.
-  watch,
+  // After the goal, whose verdict it passes on.
   notifications,
-  tracing,
   mcp,
   history,
   // Last, so that it cuts and measures a result as the model would get it.

@@ -27,6 +27,6 @@ export const watch = defineFeature({
   },
   setup(belay) {
     const { hook, dispose } = stopListener(belay);
-    return { hooks: [runLedger(belay), changeLedger(belay), hook], dispose };
+    return { hooks: [changeLedger(belay), hook, runLedger(belay)], dispose };
   },
 });
