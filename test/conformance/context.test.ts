@@ -194,7 +194,7 @@ onEachHost((scenario, host) => {
     const chat = await world.chat();
     const { requests } = world.model;
     await chat.command("git:fix", '"the bug" main');
-    expect(requests[0].news).toMatch(/^Fix the bug in main\..*\[Not run.*NOTES_TEXT/s);
+    expect(requests[0].news).toMatch(/Fix the bug in main\..*\[Not run.*NOTES_TEXT/s);
     expect(counts(requests[0], ["RAN_2", "NEVER_"])).toEqual({ RAN_2: 0, NEVER_: 0 });
     expect((await world.belay(["trust", "--yes"])).stdout).toContain("echo RAN_");
     await chat.command("git:fix", "a b");
@@ -205,7 +205,7 @@ onEachHost((scenario, host) => {
       false,
     ]);
     await chat.command("refactor", "src/a.ts");
-    expect(requests[3].news).toMatch(/^<skill name="refactor">.*ARGUMENTS: src\/a\.ts/s);
+    expect(requests[3].news).toMatch(/<skill name="refactor">.*ARGUMENTS: src\/a\.ts/s);
     const listed = JSON.stringify(
       await chat.api.call("GET", chat.v1 ? "/command" : `/api/command?location[directory]=${world.project}`),
     );

@@ -10,6 +10,8 @@ export interface HostFiles {
   instructions: string[];
   /** It does the same for a folder beneath the working directory, when its read tool opens a file in there. */
   instructionsOnRead: boolean;
+  /** It also sends the files that these name with `@path`. */
+  imports?: boolean;
   /** The other files that it sends with every request, as absolute paths or globs. */
   standing?(directory: string): string[];
 }

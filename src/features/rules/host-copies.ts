@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
 import type { Belay } from "../../core/belay.ts";
 import type { ToolCall } from "../../core/events.ts";
@@ -7,12 +7,16 @@ import { contentKey } from "../../core/prompts/delivered.ts";
 import { foldersUpFrom } from "../../core/prompts/places.ts";
 import { PromptFiles } from "../../core/prompts/prompt-files.ts";
 import { readText } from "../../core/system/files.ts";
+import { log } from "../../core/system/log.ts";
 import { contains } from "../../core/system/paths.ts";
 import type { Rule } from "./rule.ts";
+
+const IMPORT = /(?:^|\s)@(\S+\.mdc?)\b/g;
 
 interface Copy {
   path: string;
   key: string;
+  imports: string[];
 }
 
 /** Knows which rules and instruction files the host sends by itself. */
@@ -34,7 +38,7 @@ export class HostCopies {
     if (!loads || !rules.length) return rules;
     if (!this.standing) {
       const { directory, root } = this.belay;
-      const named = loads.standing?.(directory) ?? [];
+      const named = this.named();
       const paths = new Set([...foldersUpFrom(directory, root).flatMap((folder) => this.fileIn(folder)), ...named]);
       const keys = new Set(this.read([...paths]).map(({ key }) => key));
       this.standing = { paths, keys, matches: picomatch(named, { dot: true }) };
@@ -63,6 +67,16 @@ export class HostCopies {
       : [];
   }
 
+  /** A fault here may cost a repeat, but must not cost the rules. */
+  private named(): string[] {
+    try {
+      return this.belay.host.can.loads?.standing?.(this.belay.directory) ?? [];
+    } catch (error) {
+      log("Cannot tell which instructions the host sends", error);
+      return [];
+    }
+  }
+
   private fileIn(folder: string): string[] {
     const names = this.belay.host.can.loads?.instructions ?? [];
     return names
@@ -71,10 +85,17 @@ export class HostCopies {
       .slice(0, 1);
   }
 
-  private read(paths: string[]): Copy[] {
-    return paths.flatMap(
-      (path) => this.files.read({ path, fromRepository: false }, ({ body }) => ({ path, key: contentKey(body) })) ?? [],
-    );
+  private read(paths: string[], seen = new Set<string>()): Copy[] {
+    return paths.flatMap((path) => {
+      if (seen.has(path)) return [];
+      seen.add(path);
+      const copy = this.files.read({ path, fromRepository: false }, ({ body }) => ({
+        path,
+        key: contentKey(body),
+        imports: [...body.matchAll(IMPORT)].map(([, name = ""]) => resolve(dirname(path), name)),
+      }));
+      return copy ? [copy, ...this.read(this.belay.host.can.loads?.imports ? copy.imports : [], seen)] : [];
+    });
   }
 }
 

@@ -2,12 +2,11 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Belay } from "../../core/belay.ts";
-import { parseJsonc } from "../../core/config/jsonc.ts";
 import { openCodeConfigFolder } from "../../core/config/sources.ts";
 import type { HostFiles } from "../../core/prompts/host-files.ts";
 import { foldersUpFrom } from "../../core/prompts/places.ts";
-import { readText } from "../../core/system/files.ts";
 import { projectRoot } from "../../core/system/paths.ts";
+import { hostSettings } from "./settings.ts";
 
 const SKILL_LISTING =
   /\n?Skills provide specialized instructions and workflows for specific tasks\.\n.*?(<\/available_skills>|No skills are currently available\.)/s;
@@ -27,12 +26,9 @@ export const ownFiles = (instructions: string[], userInstructions: string[] = []
 export const withoutSkillListing = ({ toolNames, disabledTools }: Belay, system: string): string =>
   [...toolNames, ...disabledTools].includes("skill") ? system.replace(SKILL_LISTING, "") : system;
 
-/** The `instructions` key of the host's config files, which OpenCode 2 does not show to a plugin. */
 function configuredInstructions(directory: string): string[] {
   const folders = foldersUpFrom(directory, projectRoot(directory));
-  const files = [openCodeConfigFolder(), ...folders.flatMap((folder) => [folder, join(folder, ".opencode")])] //
-    .flatMap((folder) => ["opencode.json", "opencode.jsonc"].map((name) => join(folder, name)));
-  return files
-    .flatMap((file) => parseJsonc(readText(file) ?? "").value.instructions ?? [])
+  return hostSettings(directory, "instructions")
+    .flatMap((globs) => globs ?? [])
     .flatMap((glob) => folders.map((folder) => resolve(folder, String(glob).replace(/^~(?=\/)/, homedir()))));
 }

@@ -105,7 +105,11 @@ export class HostV2 implements Host {
   }
 
   async transcript(sessionID: string): Promise<TranscriptMessage[]> {
-    return (await this.context.session.context({ sessionID })).flatMap((entry): TranscriptMessage[] => {
+    const { session } = this.context;
+    const [{ revert }, entries] = await Promise.all([session.get({ sessionID }), session.context({ sessionID })]);
+    // What the user took back stays in the history until the next prompt has been admitted.
+    const end = entries.findIndex(({ id }) => id === revert?.messageID);
+    return entries.slice(0, end < 0 ? undefined : end).flatMap((entry): TranscriptMessage[] => {
       if (entry.type === "user" || entry.type === "synthetic") return [{ role: "user", text: entry.text }];
       if (entry.type !== "assistant") return [];
       return [
