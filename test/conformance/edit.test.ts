@@ -141,6 +141,39 @@ onEachHost((scenario, host) => {
     expect(world.read("a.txt")).toBe("old\n");
   });
 
+  scenario("loses no change between two processes, and trusts no old anchor after a restart", async (world) => {
+    const lines = ["left", "right"].flatMap((side) => Array.from({ length: 10 }, (_, n) => `${side} ${n}`));
+    world.write({ "f.txt": `${lines.join("\n")}\n` });
+    const hasRead = ({ news }) => news.includes("left 0\n") && !news.includes("Edited");
+    world.model.script(async (request) => {
+      const side = /work (left|right)/.exec(request.text)[1];
+      if (!request.text.includes("left 0")) return host.read("f.txt");
+      if (!hasRead(request)) return done;
+      await world.model.request((other) => other !== request && hasRead(other));
+      const own = lines.filter((line) => line.startsWith(side));
+      return { calls: own.map((line) => edit("f.txt", replace(anchorOf(request.text, line), [line, `${line}+`]))) };
+    });
+    const chat = await world.chat();
+    await Promise.all([chat.say("work left"), world.startRun(["work right"]).done]);
+    expect(world.read("f.txt")).toBe(lines.map((line) => `${line}\n${line}+\n`).join(""));
+
+    const old = anchorOf(
+      world.model.requests.find((request) => hasRead(request) && request.text.includes("work left")).news,
+      "left 0",
+    );
+    await world.desk.stopServer();
+    world.write({ "f.txt": "new\n" });
+    world.model.script(
+      host.read("f.txt"),
+      edit("f.txt", replace(old, ["wrong"])),
+      change("f.txt", "new", "right"),
+      done,
+    );
+    await (await world.chat(chat.id)).say("again");
+    expect(news(world).at(-2)).toContain("not a current anchor");
+    expect(world.read("f.txt")).toBe("right\n");
+  });
+
   scenario("leaves a model its patch tool or its plain listing, as set", async (world) => {
     world.configureHost({}, ["m", "gpt-5", "gpt-5-mini", "small"]);
     world.write({

@@ -1,5 +1,5 @@
 const FILLER = new Set(
-  "a an the to of by from in into on for with and is it its this that we our then now new over through each all up one value variable function method object instance".split(
+  "a an the to of by from in into on for with and is it its this that we our then now new over through each all up one 1 value variable function method object instance".split(
     " ",
   ),
 );
@@ -29,5 +29,9 @@ export function restatesCode(text: string, code: string): boolean {
   const inCode = new Set(wordsOf(code).map(stem));
   const named = words.filter((word) => inCode.has(stem(word)));
   const isSpoken = (word: string): boolean => SPOKEN.some(([verb, syntax]) => verb.test(word) && syntax.test(code));
+  // One that opens with a noun labels a field or a section.
+  const [verb = ""] = words;
+  const actions = code.match(/\w+(?=\()|^\s*(?:return|throw|raise|delete|await|yield)\b/g) ?? [];
+  if (!isSpoken(verb) && !actions.some((name) => stem(wordsOf(name)[0] ?? "") === stem(verb))) return false;
   return words.length > 1 && named.length > 0 && words.every((word) => named.includes(word) || isSpoken(word));
 }
