@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import type { MeasuredEdit } from "./blocks.ts";
 import { applySplices, type Range, type Revision, type Splice, toBytes, toText } from "./document.ts";
 import { Refusal } from "./refusal.ts";
 import type { LineEdit } from "./request.ts";
@@ -9,7 +10,7 @@ import { MAX_SHOWN_CHARACTERS, type View } from "./view.ts";
 const rank = ({ op }: LineEdit): number => (op === "append" ? 0 : op === "prepend" ? 1 : 2);
 
 /** The file after a batch of edits. Throws one `Refusal` for all of them that cannot be placed. */
-export function reviseByAnchors(view: View, edits: LineEdit[]): Revision {
+export function reviseByAnchors(view: View, edits: MeasuredEdit[]): Revision {
   refusePastedAnchors(
     view,
     edits.flatMap(({ lines }) => lines),
@@ -48,7 +49,7 @@ export function refusePastedAnchors(view: View, lines: string[]): void {
   }
 }
 
-function place(view: View, edit: LineEdit): Omit<Splice, "lines"> {
+function place(view: View, edit: MeasuredEdit): Omit<Splice, "lines"> {
   const { op, pos } = edit;
   if (op !== "append" && op !== "prepend") {
     const range = verifiedRange(view, edit);
@@ -61,7 +62,7 @@ function place(view: View, edit: LineEdit): Omit<Splice, "lines"> {
   return { start: gap, end: gap, anchor };
 }
 
-function verifiedRange(view: View, { op, pos = "", end = pos, lines }: LineEdit): Range {
+function verifiedRange(view: View, { op, pos = "", end = pos, lines, lastIndex }: MeasuredEdit): Range {
   const [first, last] = [view.locate(pos), view.locate(end)];
   if (!first || !last || first.index < 0 || last.index < 0) {
     const [anchor, found] = first && first.index >= 0 ? [end, last] : [pos, first];
@@ -74,9 +75,10 @@ function verifiedRange(view: View, { op, pos = "", end = pos, lines }: LineEdit)
     );
   }
   if (last.index < first.index) throw new Refusal(`end ${end} comes before pos ${pos}.`);
-  const range = { start: first.index, end: last.index + 1 };
+  const range = { start: first.index, end: (lastIndex ?? last.index) + 1 };
   if (view.firstUnseen({ ...range, start: range.start + 1 }, Math.max(first.round, last.round)) >= 0) {
-    throw new Refusal(`Lines between ${pos} and ${end} have changed, or were not shown.`, [range]);
+    const where = lastIndex === undefined ? `between ${pos} and ${end}` : `of the block at ${pos}`;
+    throw new Refusal(`Lines ${where} have changed, or were not shown.`, [range]);
   }
   if (op !== "append" && op !== "prepend") refuseBlindReplacement(view, range, lines);
   return range;

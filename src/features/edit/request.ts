@@ -3,7 +3,7 @@ import { isObject, type Json } from "../../core/config/jsonc.ts";
 import { leadingAnchor } from "./tags.ts";
 
 const lineEdit = z.object({
-  op: z.enum(["replace", "append", "prepend"]),
+  op: z.enum(["replace", "append", "prepend", "replace_block"]),
   pos: z.string().optional(),
   end: z.string().optional(),
   lines: z.array(z.string()),

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Belay } from "../../core/belay.ts";
 import { fill, messageOf } from "../../core/text.ts";
 import { defineTool, type Tool, type ToolContext, type ToolResult } from "../../core/tools/tool.ts";
+import { measureBlocks } from "./blocks.ts";
 import { reviseByAnchors } from "./by-anchors.ts";
 import { reviseByText } from "./by-text.ts";
 import { changeFiles } from "./change-files.ts";
@@ -28,9 +29,12 @@ export function editTool(belay: Belay): Tool {
 
 async function revise(
   view: View,
+  path: string,
   { edits, oldString = "", newString = "", replaceAll }: EditRequest,
 ): Promise<Revision> {
-  return edits ? reviseByAnchors(view, edits) : reviseByText(view, oldString, newString, replaceAll);
+  return edits
+    ? reviseByAnchors(view, await measureBlocks(view, path, edits))
+    : reviseByText(view, oldString, newString, replaceAll);
 }
 
 async function editFile(belay: Belay, context: ToolContext, path: string, request: EditRequest): Promise<ToolResult> {
@@ -46,7 +50,7 @@ async function editFile(belay: Belay, context: ToolContext, path: string, reques
       }
       view.sync(before);
       const { lines } = view.document;
-      const revision = await revise(view, request);
+      const revision = await revise(view, path, request);
       const after = serialize(revision.document);
       if (content?.equals(after)) throw new Error("The file already reads like that.");
       plan = { before, after, revision, notes: request.edits ? describeDoubling(lines, revision) : [] };

@@ -17,6 +17,9 @@ export interface Hit {
   note?: string;
 }
 
+/** So that one call asks the host once for each file. */
+const permits = new WeakMap<ToolContext, Map<string, Promise<void>>>();
+
 export const nameOf = ({ root, directory }: Belay, file: string): string =>
   contains(root, file) ? relative(directory, file) || "." : file;
 
@@ -25,7 +28,12 @@ export async function openPath(belay: Belay, context: ToolContext, name: string)
   const path = resolve(belay.directory, name);
   const real = realPath(path);
   if (!contains(belay.root, real)) throw new Error(`${name} is outside the project.`);
-  for (const each of new Set([path, real])) await context.permit({ kind: "read", path: each });
+  const asked = permits.get(context) ?? new Map<string, Promise<void>>();
+  permits.set(context, asked);
+  for (const each of [path, real]) {
+    if (!asked.has(each)) asked.set(each, context.permit({ kind: "read", path: each }));
+    await asked.get(each);
+  }
   if (!statSync(real, { throwIfNoEntry: false })) throw new Error(`${name} does not exist.`);
   return real;
 }

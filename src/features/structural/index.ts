@@ -2,7 +2,7 @@ import * as z from "zod";
 import { defineFeature } from "../../core/feature.ts";
 import { count } from "../../core/text.ts";
 import { defineTool } from "../../core/tools/tool.ts";
-import { type Hit, listHits } from "../lsp/index.ts";
+import { type Hit, listHits, readable } from "../lsp/index.ts";
 import patternHelp from "./pattern.md";
 import { replace } from "./replace.ts";
 import { MAX_MATCHES, search, searchArguments } from "./search.ts";
@@ -25,14 +25,21 @@ export const structural = defineFeature({
           context: z.int().min(0).max(20).default(0).describe("Lines around each match"),
         }),
         async execute({ context: around, ...args }, context) {
-          const matches = await search(belay, context, args);
+          const found = await search(belay, context, args);
+          // Even whether a pattern matches tells what a file holds.
+          const allowed = await readable(
+            belay,
+            context,
+            found.map(({ file }) => file),
+          );
+          const matches = found.filter(({ file }) => allowed.has(file));
           if (!matches.length) return "No matches.";
           const lines = new Map<string, Hit>();
           for (const { file, line, endLine } of matches) {
             const last = Math.min(endLine, line + LINES_PER_MATCH - 1) + around;
             for (let at = Math.max(line - around, 1); at <= last; at++) lines.set(`${file} ${at}`, { file, line: at });
           }
-          const amount = matches.length > MAX_MATCHES ? `Over ${MAX_MATCHES} places` : count(matches.length, "place");
+          const amount = found.length > MAX_MATCHES ? `Over ${MAX_MATCHES} places` : count(matches.length, "place");
           return `${amount}.\n${await listHits(belay, context, [...lines.values()], SHOWN_LINES)}`;
         },
       }),

@@ -3,7 +3,7 @@ import { perSession } from "../../core/session.ts";
 import { clip, count, digest } from "../../core/text.ts";
 import type { ToolContext, ToolResult } from "../../core/tools/tool.ts";
 import { changeFiles } from "../edit/index.ts";
-import { listHits } from "../lsp/index.ts";
+import { listHits, openPath } from "../lsp/index.ts";
 import type { SyntaxNode } from "../syntax/index.ts";
 import { MAX_MATCHES, type Search, search } from "./search.ts";
 
@@ -33,6 +33,7 @@ export async function replace(
     if (match.start >= (kept.at(-1)?.end ?? 0)) kept.push(match);
     files.set(match.file, kept);
   }
+  for (const file of files.keys()) await openPath(belay, context, file);
   const matches = [...files.values()].flat();
   const nested = found.length - matches.length;
   const extent = `${count(matches.length, "place")} in ${count(files.size, "file")}`;
