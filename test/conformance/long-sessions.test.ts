@@ -21,7 +21,7 @@ onEachHost((scenario, host) => {
       world.configure({ agents: { atlas: { model: "mock/other" } } });
       world.write({ ".belay/plans/site.md": "- [ ] 1. First\n- [ ] 2. Second\n" });
       world.model.aside = SUMMARY;
-      const large = host.shell("yes 'a line of output to fill the window with' | head -900");
+      const large = (n) => host.shell(`yes 'line ${n} of output to fill the window with' | head -900`);
       const summariesAt = [];
       const steps = [
         {
@@ -31,7 +31,7 @@ onEachHost((scenario, host) => {
           ],
         },
         { ...host.shell("true"), inputTokens: 150_000 },
-        { calls: [large, large, large, large], inputTokens: 160_000 },
+        { calls: [1, 2, 3, 4].map(large), inputTokens: 160_000 },
         host.shell("echo after"),
         OVERFLOW,
         { calls: [todos({}), viaGateway("plan_step", { step: "2" })] },
@@ -73,6 +73,18 @@ onEachHost((scenario, host) => {
     expect(world.model.requests.at(-1).text).toContain("Some work.");
   });
 
+  scenario("recovers from a history that is too large even to summarise", async (world) => {
+    const limited =
+      (reply) =>
+      ({ text }) =>
+        text.length > 700_000 ? OVERFLOW : reply;
+    world.model.aside = limited(SUMMARY);
+    const chat = await world.chat();
+    world.model.script({ text: "word ".repeat(160_000) }, limited({ text: "Still here." }));
+    await chat.say("write a lot");
+    expect(await chat.say("and now?")).toMatchObject({ status: "done", reply: "Still here." });
+  });
+
   scenario(
     "cuts huge output into a readable file, opens no editor, and finds all this from a later session",
     async (world) => {
@@ -81,7 +93,7 @@ onEachHost((scenario, host) => {
       world.model.script(
         host.shell("seq 1800"),
         readRest,
-        host.shell("git commit --amend --allow-empty && git -p log"),
+        host.shell("git commit --allow-empty -e -m More && git -p log"),
         todos({ tidy: "completed" }),
         { text: "The heron is grey." },
       );
@@ -111,7 +123,7 @@ onEachHost((scenario, host) => {
       const [listed, found, read, info, missing] = requests.slice(6).map(({ news }) => news);
       expect(listed.split("\n")).toEqual([expect.stringContaining("Test"), expect.stringContaining(session_id)]);
       expect(found).toBe(`${session_id} #6 assistant: The heron is grey.\nSearched 2 of 2 sessions.`);
-      expect(read).toMatch(/3 of 6 messages.*git commit --amend.*Author: Belay.*heron.*\[completed\] tidy/s);
+      expect(read).toMatch(/3 of 6 messages.*git commit --allow-empty.*Author: Belay.*heron.*\[completed\] tidy/s);
       expect(info).toMatch(/Messages: 6\nAgents: sisyphus on mock\/m/);
       expect(missing).toContain("This project has no session");
     },

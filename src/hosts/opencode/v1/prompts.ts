@@ -4,6 +4,7 @@ import { type Belay, PromptRefused } from "../../../core/belay.ts";
 import { isOwnMessage } from "../../../core/gate/marking.ts";
 import type { Session } from "../../../core/session.ts";
 import { inputLimit } from "./compaction.ts";
+import { dropBlankText, fitForSummary } from "./history.ts";
 import { type HostV1, type StoredMessage, textOf } from "./host.ts";
 import { keepTurnOpen } from "./one-shot.ts";
 import { tuneRequest } from "./requests.ts";
@@ -67,12 +68,14 @@ export function promptHooks(belay: Belay, host: HostV1): Hooks {
     async "experimental.chat.messages.transform"(_input, output) {
       const messages = output.messages as StoredMessage[];
       const session = belay.sessions.get(messages[0]?.info.sessionID ?? "");
-      if (!session || compacting.has(session)) return;
+      if (!session) return;
+      if (compacting.has(session)) return fitForSummary(messages, session.window);
       const answer = messages.findLast(({ info }) => info.role === "assistant")?.info;
       const midTurn = answer?.role === "assistant" && answer.finish === "tool-calls" && belay.gate.isActive(session);
       const skip = noticeOnly.delete(session) ? !midTurn : !(await oneShot.needsRequest(session, messages));
       if (skip) await host.skipRequest(session);
       else await belay.gate.working(session);
+      dropBlankText(messages);
     },
 
     async "experimental.session.compacting"({ sessionID }) {
@@ -84,7 +87,16 @@ export function promptHooks(belay: Belay, host: HostV1): Hooks {
       if (session && agent === session.agent) await tuneRequest(belay, sessionID, params);
       if (session && agent === session.agent) session.window = inputLimit(model.limit);
       if (session && agent === "compaction" && compacting.delete(session)) summarising.add(session);
-      else if (session && agent !== "title") summarising.delete(session);
+      else if (session && agent !== "title" && summarising.delete(session)) {
+        // The summary had no text to add Belay's state to.
+        const text = await belay.onCompaction(session);
+        if (text)
+          belay.inbox.post(session.id, {
+            source: "compaction",
+            text: text.split("\n").slice(1, -1).join("\n"),
+            wake: "quiet",
+          });
+      }
     },
 
     async "experimental.text.complete"({ sessionID }, output) {

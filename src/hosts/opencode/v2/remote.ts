@@ -15,6 +15,12 @@ type Event =
 export function remoteV2(api: Api, directory: string): Remote<Event> {
   const data = async <T>(method: string, path: string, body?: object): Promise<T> =>
     (await api.call<{ data: T }>(method, `/api${path}`, body))?.data;
+  /** Lists lack the parts of plugins that are still loading. Of the routes that only read, this one waits for them. */
+  const pluginsLoaded = (): Promise<unknown> => data("GET", "/integration");
+  async function loaded<T>(path: string): Promise<T[]> {
+    await pluginsLoaded();
+    return data("GET", path);
+  }
   async function select(id: string, agent?: string, model?: ModelRef): Promise<void> {
     if (agent) await data("POST", `/session/${id}/agent`, { agent });
     if (model) await data("POST", `/session/${id}/model`, { model: hostModel(model) });
@@ -54,6 +60,7 @@ export function remoteV2(api: Api, directory: string): Remote<Event> {
     },
     parentOf: async (id) => (await data<{ parentID?: string }>("GET", `/session/${encodeURIComponent(id)}`)).parentID,
     async survey() {
+      await pluginsLoaded();
       const [models, standard, agents, sources] = await Promise.all([
         data<ModelInfo[]>("GET", "/model"),
         data<ModelInfo | null>("GET", "/model/default"),
@@ -63,8 +70,8 @@ export function remoteV2(api: Api, directory: string): Remote<Event> {
       const configured = sources.some(({ info }) => info?.model);
       return { catalog: catalogV2(models, standard, configured), agents: agents.map(hostAgentV2) };
     },
-    agentNames: async () => (await data<{ id: string }[]>("GET", "/agent")).map(({ id }) => id),
-    commandNames: async () => (await data<{ name: string }[]>("GET", "/command")).map(({ name }) => name),
+    agentNames: async () => (await loaded<{ id: string }>("/agent")).map(({ id }) => id),
+    commandNames: async () => (await loaded<{ name: string }>("/command")).map(({ name }) => name),
     async command(id, { name, args, agent, model }) {
       await select(id, agent, model);
       await data("POST", `/session/${id}/command`, { name, text: args });
