@@ -40,6 +40,11 @@ export class Gate {
     return this.lane(session).halted;
   }
 
+  /** How Belay ended the session's work, if it did. */
+  interruption(session: Session): Outcome | undefined {
+    return this.lane(session).interruption;
+  }
+
   /** Resolves the next time that the session comes to rest. */
   settled(session: Session): Promise<Outcome> {
     return new Promise((resolve) => this.lane(session).onSettled.push(resolve));

@@ -3,11 +3,12 @@ import { stall } from "../../../test/harness/calls.ts";
 import { FakeHost } from "../../../test/harness/fake-host.ts";
 import { background, cast, task } from "../../../test/harness/team.ts";
 import { agents } from "../agents/index.ts";
+import { fallback } from "../fallback/index.ts";
 import { models } from "../models/index.ts";
 import { tasks } from "../tasks/index.ts";
 import { budgets } from "./index.ts";
 
-const start = (settings?) => FakeHost.start([tasks, agents, models, budgets], settings);
+const start = (settings?) => FakeHost.start([tasks, agents, models, fallback, budgets], settings);
 const done = { text: "Done." };
 const breed = ({ prompt, text }) => (text === prompt ? { calls: [background("kid"), background("kid")] } : done);
 

@@ -1,37 +1,14 @@
-import { readFile, stat } from "node:fs/promises";
-import { basename, resolve } from "node:path";
+import { resolve } from "node:path";
 import * as z from "zod";
 import type { Belay } from "../../core/belay.ts";
 import type { Attachment } from "../../core/host.ts";
-import { defineTool, type Tool, type ToolContext } from "../../core/tools/tool.ts";
+import { defineTool, type Tool } from "../../core/tools/tool.ts";
 import { modelFor } from "./assignment.ts";
 import { report } from "./report.ts";
 import type { Supervisor } from "./supervisor.ts";
 
 const LOOKER = "multimodal-looker";
 const MAX_FILES = 20;
-const MAX_MEGABYTES = 20;
-const VIEWABLE = ["image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf"];
-
-function checkSize(name: string, bytes: number): void {
-  if (bytes > MAX_MEGABYTES * 2 ** 20) throw new Error(`${name} is larger than ${MAX_MEGABYTES} MB.`);
-}
-
-async function attachment(name: string, bytes: Buffer): Promise<Attachment> {
-  checkSize(name, bytes.length);
-  const { filetypemime } = await import("magic-bytes.js");
-  const mime = filetypemime(bytes.subarray(0, 100)).find((type) => VIEWABLE.includes(type));
-  if (!mime) throw new Error(`${name} is not a PNG, JPEG, GIF, WebP or PDF file. For text, use read.`);
-  return { name, mime, url: `data:${mime};base64,${bytes.toString("base64")}` };
-}
-
-async function fromFile(path: string, { permit }: ToolContext): Promise<Attachment> {
-  await permit({ kind: "read", path });
-  const info = await stat(path);
-  if (!info.isFile()) throw new Error(`${path} is not a file.`);
-  checkSize(path, info.size);
-  return attachment(basename(path), await readFile(path));
-}
 
 export const lookAtTool = (belay: Belay, supervisor: Supervisor): Tool =>
   defineTool({
@@ -48,13 +25,13 @@ export const lookAtTool = (belay: Belay, supervisor: Supervisor): Tool =>
     async execute({ goal, file_path = "", file_paths, image_data = "", image_data_list }, context) {
       const { session, signal } = context;
       if (!(await belay.host.agents()).some(({ name }) => name === LOOKER)) throw new Error(`${LOOKER} is disabled.`);
+      const { fromBase64, fromFile } = await import("./attachments.ts");
       const files: Attachment[] = [];
       for (const path of [file_path, ...file_paths].filter(Boolean)) {
         files.push(await fromFile(resolve(belay.directory, path), context));
       }
       for (const data of [image_data, ...image_data_list].filter(Boolean)) {
-        const bytes = Buffer.from(data.replace(/^data:[^,]*,/, ""), "base64");
-        files.push(await attachment(`image ${files.length + 1}`, bytes));
+        files.push(fromBase64(`image ${files.length + 1}`, data));
       }
       if (!files.length) throw new Error("Give file_path, file_paths, image_data or image_data_list.");
 

@@ -92,7 +92,8 @@ export class Supervisor {
   /** Waits for a task on behalf of a tool call, and ends it if the call is aborted. */
   async attend(id: string, signal: AbortSignal): Promise<Task> {
     const task = await this.wait(id, signal);
-    if (isOpen(task)) await this.cancel(id, "Interrupted.");
+    const parent = this.belay.session(task.parentId);
+    if (isOpen(task)) await this.cancel(id, this.belay.gate.interruption(parent)?.reason ?? "Interrupted.");
     return task;
   }
 
