@@ -30,7 +30,8 @@ await Promise.all(
       external: [...Object.keys(dependencies), ...SUPPLIED_BY_HOST],
       mainFields: ["module", "main"],
       loader: { ".css": "text", ".md": "text", ".sh": "text", ".sql": "text" },
-      minifyWhitespace: true,
+      // The hosts find the imports that they supply by a pattern that needs the space after `from`.
+      minifyWhitespace: name !== "tui",
       minifySyntax: true,
       lineLimit: 200,
       // Bundled CommonJS packages call `require`.
