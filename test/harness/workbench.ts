@@ -29,7 +29,7 @@ export function workbench(features, files = {}, settings = {}) {
     permit: async (_request) => {},
     belay: undefined,
     start() {
-      bench.belay = new Belay(project, features, { can: { fileArgument: "path", fileTools: true } });
+      bench.belay = new Belay(project, features, { can: { fileArgument: "path", fileTools: true, act: true } });
       started.push(bench.belay);
     },
     context: (id = "main") => ({

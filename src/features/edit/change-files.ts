@@ -24,8 +24,8 @@ export interface ChangedFile {
 
 type Draft = Replacement & ChangedFile & { plan: FilePlan };
 
-const same = (a?: Buffer, b?: Buffer): boolean => (a && b ? a.equals(b) : a === b);
-const isCurrent = ({ real, before }: Draft): boolean => same(before, readBytes(real));
+const MAX_ATTEMPTS = 10;
+
 /** What the user approves: the lines that go and come, wherever they stand. */
 const substance = ({ diff }: Draft): string => String(diff.match(/^[+-][^\n]*/gm));
 
@@ -49,10 +49,14 @@ export async function changeFiles(belay: Belay, context: ToolContext, plans: Fil
     }
     const approved = drafts.map(substance).join();
     const changed = await withLocks(belay.store, files, context.signal, async () => {
-      while (!drafts.every(isCurrent)) drafts = await Promise.all(plans.map(draft));
-      if (drafts.some(({ real }, index) => real !== files[index])) throw new Error("A link changed. Try again.");
-      context.signal.throwIfAborted();
-      return drafts.map(substance).join() === approved ? commit(belay, context, drafts) : undefined;
+      for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+        context.signal.throwIfAborted();
+        if (replaceFiles(drafts)) return afterWrite(belay, context, drafts);
+        drafts = await Promise.all(plans.map(draft));
+        if (drafts.some(({ real }, index) => real !== files[index])) break;
+        if (drafts.map(substance).join() !== approved) return undefined;
+      }
+      throw new Error("Another program keeps changing the file. Nothing was written.");
     });
     if (changed) return changed;
   }
@@ -65,8 +69,7 @@ async function draft(plan: FilePlan): Promise<Draft> {
   return { plan, path: plan.path, real, before, after, diff: await unifiedDiff(plan.path, before, after) };
 }
 
-async function commit(belay: Belay, context: ToolContext, drafts: Draft[]): Promise<ChangedFile[]> {
-  replaceFiles(drafts);
+async function afterWrite(belay: Belay, context: ToolContext, drafts: Draft[]): Promise<ChangedFile[]> {
   for (const { plan } of drafts) plan.written?.();
   const changed: ChangedFile[] = [];
   for (const { plan, path, real, before, after, diff } of drafts) {
@@ -74,7 +77,7 @@ async function commit(belay: Belay, context: ToolContext, drafts: Draft[]): Prom
     const formatted = readBytes(real) ?? after;
     plan.formatted?.(formatted);
     belay.changes.record(context.session, context.callId, path, before, formatted);
-    changed.push({ path, diff: same(formatted, after) ? diff : await unifiedDiff(path, before, formatted) });
+    changed.push({ path, diff: formatted.equals(after) ? diff : await unifiedDiff(path, before, formatted) });
   }
   return changed;
 }

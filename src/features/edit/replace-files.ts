@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
+import { readBytes } from "../../core/system/files.ts";
 
 export interface Replacement {
   /** With its symlinks resolved. */
@@ -9,16 +10,27 @@ export interface Replacement {
   after: Buffer;
 }
 
-/** Writes every new file beside its target before any takes its place, so that a full disk changes nothing. */
-export function replaceFiles(files: Replacement[]): void {
+function isCurrent({ real, before }: Replacement): boolean {
+  const now = readBytes(real);
+  return now && before ? now.equals(before) : now === before;
+}
+
+/**
+ * Writes every new file beside its target before any takes its place, so that a full disk changes nothing. Gives
+ * false, having changed nothing, if a file no longer holds `before`.
+ */
+export function replaceFiles(files: Replacement[]): boolean {
   const temporaries = files.map(({ real }) => join(dirname(real), `.belay-${randomUUID()}.tmp`));
   const replaced: Replacement[] = [];
   try {
     const commits = files.map((file, index) => stage(file, temporaries[index] as string));
+    // Last of all, since an editor or a shell takes no lock.
+    if (!files.every(isCurrent)) return false;
     for (const [index, commit] of commits.entries()) {
       commit();
       replaced.push(files[index] as Replacement);
     }
+    return true;
   } catch (error) {
     for (const { real, before } of replaced) before ? fs.writeFileSync(real, before) : fs.rmSync(real);
     throw error;
