@@ -5,6 +5,8 @@ const OPENING = /^\s*---[ \t]*\n/;
 const CLOSING = /^(?:---|\.\.\.)[ \t]*$/m;
 const ENTRY = /^(["']?)([\w.$-]+)\1[ \t]*:(.*)$/s;
 const LIST_ITEM = /^\s*-\s+(?![\w-]+:(?:\s|$))(.*)$/;
+const COMMENT = /(^|\s)#(\s.*)?$/;
+const PROSE = /^(description|whentouse|argumenthint)$/;
 
 const canonical = (key: string): string => key.toLowerCase().replace(/[-_]/g, "");
 
@@ -23,7 +25,7 @@ export class FrontMatter {
   }
 
   flag(key: string): boolean | undefined {
-    const word = this.text(key)?.replace(/\s+#.*/, "");
+    const word = this.text(key)?.replace(/\s#.*/, "").trim();
     if (word === undefined) return undefined;
     if (/^(true|yes|on|1)$/i.test(word)) return true;
     if (/^(false|no|off|0)$/i.test(word)) return false;
@@ -35,7 +37,7 @@ export class FrontMatter {
     return [this.value(key) ?? []].flat().flatMap((value) => {
       if (typeof value === "object") throw new Error(`${key} must be a list of plain values`);
       const line = String(value)
-        .replace(/\s+#.*/g, "")
+        .replace(/\s#.*/g, "")
         .trim()
         .replace(/^\[((?:[^[\]]|\[[^[\]]*\])*)\]$/, "$1");
       const items = line.match(/(?:\{(?:[^{}]|\{[^{}]*\})*\}|\([^()]*\)|[^,\n])+/g) ?? [];
@@ -76,32 +78,39 @@ function readEntries(block: string, firstLine: number): Json {
   const entries = new Map<string, { key: string; lines: string[]; at: number }>();
   const indent = /^([ \t]*)[^\s#]/m.exec(block)?.[1] ?? "";
   let open: string[] | undefined;
+  let inExample = false;
   for (const [index, indented] of block.split("\n").entries()) {
     const line = indented.startsWith(indent) ? indented.slice(indent.length) : indented;
     const at = firstLine + index;
     const [, , key, value = ""] = ENTRY.exec(line) ?? [];
-    if (key) {
+    // Claude Code writes whole dialogues into an agent's description, unindented.
+    if (key && !inExample) {
       if (entries.has(canonical(key))) throw new Error(`line ${at} sets ${key} a second time`);
       open = [value];
       entries.set(canonical(key), { key, lines: open, at });
     } else if (open && !line.startsWith("#")) open.push(line.replace(/^\t+/, (tabs) => "  ".repeat(tabs.length)));
     else if (!/^\s*(#|$)/.test(line)) throw new Error(`line ${at} of the front matter is not "key: value"`);
+    if (/^<\/?example>|<\/?example>\s*$/.test(line))
+      inExample = line.lastIndexOf("<example>") > line.lastIndexOf("</example>");
   }
   return Object.fromEntries([...entries.values()].map(({ key, lines, at }) => [key, readValue(key, lines, at)]));
 }
 
 function readValue(key: string, [first = "", ...more]: string[], at: number): unknown {
-  const head = first.replace(/(^|\s)#(\s.*)?$/, "").trim();
+  const head = first.replace(COMMENT, "").trim();
   const tail = more.filter((line) => !/^\s*(#|$)/.test(line));
-  if (!tail.length && !/^[|>][-+]?$/.test(head)) return scalar(first);
+  const isProse = PROSE.test(canonical(key));
+  const whole = [head, ...tail].map((line) => line.trim()).join(isProse ? " " : "\n");
+  const isUnclosed = /^\[[^\]]*$|^"[^"]*$|^'[^']*$/.test(whole);
+  if (!tail.length && !/^[|>][-+]?$/.test(head) && (isProse || !isUnclosed)) return scalar(first);
   const items = tail.map((line) => LIST_ITEM.exec(line)?.[1]);
-  if (!head && items.every((item) => item !== undefined)) return items.map(scalar);
-  const parsed = /^($|["'[{|>])/.test(head) ? yaml(`value: ${[first, ...more].join("\n")}`) : undefined;
+  if (!head && tail.length && items.every((item) => item !== undefined)) return items.map(scalar);
+  const hasKeys = tail.some((line) => /:(\s|$)|^\s*- /.test(line));
+  const isYaml = /^["'[{|>]/.test(head) || (!head && (hasKeys || isProse));
+  const parsed = isYaml ? yaml(`value: ${[first, ...more].join("\n")}`) : undefined;
   if (parsed) return parsed.value;
-  // Only prose may run on over several lines that are not YAML. Anything else would be a guess.
-  if (/^description$/i.test(key) || (head && tail.every((line) => /^\s+(?![\w-]+:\s)/.test(line)))) {
-    return [head, ...tail].map((line) => line.trim()).join(" ");
-  }
+  // Prose and plain items may run on over several lines that are not YAML. Anything else would be a guess.
+  if (isProse || (!hasKeys && !isUnclosed && tail.every((line) => /^[\s\]]/.test(line)))) return whole.trim();
   throw new Error(`the value of ${key} on line ${at} is not valid YAML`);
 }
 
@@ -111,7 +120,7 @@ function scalar(source: string): unknown {
   if (quoted) return quoted[1] ?? quoted[2];
   const parsed = /^(["'[]|\{.*:)/.test(text) ? yaml(`value: ${text}`) : undefined;
   if (parsed) return parsed.value;
-  const plain = text.replace(/(^|\s+)#(\s.*)?$/, "");
+  const plain = text.replace(COMMENT, "").trim();
   if (/^(null|~)?$/.test(plain)) return null;
   return /^(true|false|0|[1-9]\d{0,8})$/.test(plain) ? JSON.parse(plain) : plain;
 }
