@@ -7,6 +7,9 @@ import { type Markdown, parseFrontMatter } from "./front-matter.ts";
 
 const MAX_BYTES = 2_000_000;
 const MAX_DEPTH = 8;
+const ENV_FILE = /^\.env(?!.*\.(example|sample|template)$)(rc$|\.|$)|\.env$/i;
+/** These lie inside a repository too when the home folder is one. */
+const SECRET_NAMES = [".git", ".ssh", ".aws", ".gnupg", ".kube", ".docker", ".netrc", ".npmrc", ".git-credentials"];
 
 /** A file or folder that holds prompts. */
 export interface Place {
@@ -21,8 +24,12 @@ export type PromptFile = Place & Markdown;
 export function checkConfined(root: string, path: string): void {
   const real = realpathSync.native(path);
   if (!contains(root, real)) throw new Error("it leads outside the repository");
-  const isSecret = /^\.env(?!.*\.(example|sample|template)$)(rc$|\.|$)|\.env$/i.test(basename(real));
-  if (isSecret || relative(root, real).split(sep).includes(".git")) throw new Error("it may hold secrets");
+  const isSecret =
+    ENV_FILE.test(basename(real)) ||
+    relative(root, real)
+      .split(sep)
+      .some((name) => SECRET_NAMES.includes(name));
+  if (isSecret) throw new Error("it may hold secrets");
 }
 
 /** Finds and reads Markdown files of one kind, such as rules. A bad file is reported and spoils no other. */

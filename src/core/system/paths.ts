@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -12,7 +12,7 @@ export const stateFolder = (): string =>
 export const packageRoot = (): string => findUp(dirname(fileURLToPath(import.meta.url)), "package.json") as string;
 
 /** The repository that holds `directory`, or the directory itself outside git. */
-export const projectRoot = (directory: string): string => findUp(directory, ".git") ?? directory;
+export const projectRoot = (directory: string): string => ancestors(directory).find(isRepository) ?? directory;
 
 /** `directory` and each folder above it, nearest first. */
 export function ancestors(directory: string): string[] {
@@ -23,6 +23,12 @@ export function ancestors(directory: string): string[] {
 export function contains(folder: string, path: string): boolean {
   const route = relative(folder, path);
   return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}
+
+/** An empty `.git` folder, such as Codex's sandbox leaves in each folder that it may write to, makes none. */
+function isRepository(folder: string): boolean {
+  const marker = join(folder, ".git");
+  return existsSync(marker) && (existsSync(join(marker, "HEAD")) || statSync(marker).isFile());
 }
 
 function findUp(directory: string, name: string): string | undefined {

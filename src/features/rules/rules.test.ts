@@ -102,7 +102,7 @@ test("a long rule is cut at a line, and those that do not fit are named", async 
     }),
   );
   expect(await prompt()).toMatch(
-    /line 14\.\n\[Cut\. Read the rest in \.belay\/rules\/a\.md from line 15\.\].*Read them:\n\.belay\/rules\/b\.md\n/s,
+    /line 15\.\n\[Cut\. Read the rest in \.belay\/rules\/a\.md from line 16\.\].*Read them:\n\.belay\/rules\/b\.md\n/s,
   );
 });
 

@@ -43,6 +43,7 @@ export const claudeDialect: Dialect = {
       places: [...OWN_FOLDERS.map((name) => `.claude/${name}`), ".mcp.json"],
       instructions: ["CLAUDE.md", "AGENTS.md"],
       instructionsOnRead: true,
+      imports: true,
       standing: (directory) => [join(claudeHome(), "CLAUDE.md"), join(directory, ".claude", "CLAUDE.md")],
     },
   },

@@ -1,4 +1,5 @@
 import type { Belay } from "../../core/belay.ts";
+import { PromptRefused } from "../../core/belay.ts";
 import type { Command } from "../../core/feature.ts";
 import { markOwn } from "../../core/gate/marking.ts";
 import type { Session } from "../../core/session.ts";
@@ -39,13 +40,18 @@ export async function answerPrompt(
   requested = undefined;
   const switches = chosen && chosen !== roleOf(host, session);
   if (switches) assignRole(host, session, chosen);
-  return {
-    context: [
-      switches ? rolePrompt(host, session) : undefined,
-      command && markOwn(`The user's command stands for this request:\n${result.prompt}`),
-      await belay.onPrompt(session, result.prompt),
-    ],
-  };
+  try {
+    return {
+      context: [
+        switches ? rolePrompt(host, session) : undefined,
+        command && markOwn(`The user's command stands for this request:\n${result.prompt}`),
+        await belay.onPrompt(session, result.prompt),
+      ],
+    };
+  } catch (error) {
+    if (!(error instanceof PromptRefused)) throw error;
+    return { block: host.outbox(session).notices.splice(0).join("\n") };
+  }
 }
 
 /** A main session cannot be given another system prompt, so its agent's prompt comes as context. */
