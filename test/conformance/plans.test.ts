@@ -39,8 +39,13 @@ onEachHost((scenario, host) => {
         await Promise.all([world.model.request(isWork("a")), world.model.request(isWork("b"))]);
         return name ? host.shell(`touch ${name}`) : { text: "Wrote it." };
       });
-      const { code, stderr } = await world.run(["/start-work site"]);
+      const { code, stderr, result } = await world.run(["/start-work site"]);
       expect([code, stderr]).toEqual([0, expect.stringContaining("The plan site is complete: 3 steps, 1 verified")]);
+      expect(result).toMatchObject({
+        verified: false,
+        checks: [{ passed: true }],
+        unverified: ["Write b", "Join them"],
+      });
       expect(boxes).toEqual([0, 0, 0, 0, 2, 2, 3]);
       const { requests } = world.model;
       expect(requests[0].news).toMatch(/Ready now:\n- 1\. Write a.*\n- 2\. Write b\n<\/belay>/);

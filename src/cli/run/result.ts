@@ -21,8 +21,9 @@ export function resultOf(
   { sessionId, outcome, entries, refused, spent }: RunRecord,
   goal: Goal | undefined,
   durationMs: number,
+  plan?: GoalReport,
 ): RunResult {
-  const report = reportOn(goal);
+  const report = (!goal && plan) || reportOn(goal);
   const done = goal ? goal.status === "complete" : outcome.status === "done";
   const success = done && (report.verified || !refused.length);
   const steps = entries.flatMap((entry) => (entry.type === "usage" ? entry.data : []));

@@ -3,6 +3,7 @@ import { coreSettings } from "../../core/config/schema.ts";
 import type { Project } from "../../core/project.ts";
 import { runShell } from "../../core/system/processes.ts";
 import { describeGoal, Goals, isUnfinished } from "../../features/goal/index.ts";
+import { reportOnPlan } from "../../features/plans/index.ts";
 import { UsageError } from "../../hosts/driver.ts";
 import { driverNamed } from "../../hosts/index.ts";
 import { openProject } from "../open-project.ts";
@@ -39,7 +40,8 @@ export default async function run(words: string[], options: RunOptions): Promise
 
   const stored = record.sessionId ? goals.get(record.sessionId) : undefined;
   const goal = stored && stored.activeSince >= startedAt ? stored : undefined;
-  const result = resultOf(record, goal, Date.now() - startedAt);
+  const plan = reportOnPlan(project, record.sessionId ?? "", record.entries);
+  const result = resultOf(record, goal, Date.now() - startedAt, plan);
   const exitCode = result.success ? 0 : stop.signal.reason === INTERRUPTED ? EXIT_INTERRUPTED : 1;
 
   if (!options.json && result.summary) await print(process.stdout, printable(result.summary));

@@ -32,10 +32,10 @@ export interface GoalReport {
 
 const couldFail = (criterion: Criterion): boolean => criterion.author === "user" || criterion.seenFailing === true;
 
-export const isProven = ({ criteria }: Goal): boolean =>
+export const isProven = ({ criteria }: Pick<Goal, "criteria">): boolean =>
   criteria.some(couldFail) && criteria.every(({ evidence }) => evidence?.passed);
 
-export function reportOn(goal?: Goal): GoalReport {
+export function reportOn(goal?: Pick<Goal, "status" | "criteria" | "changedFiles">): GoalReport {
   const { criteria = [], changedFiles = [] } = goal ?? {};
   const named = new Set(
     criteria.flatMap(({ command }) => command?.split(/[\s"';&|()<>=]+/) ?? []).map((word) => basename(word)),

@@ -33,8 +33,14 @@ export class Catalog {
     return trusted.filter((server) => trusted.find(({ name }) => name === server.name) === server);
   }
 
-  untrusted(): Server[] {
-    return this.standing.filter((server) => !this.isTrusted(server));
+  /** The files whose standing servers wait for trust. */
+  untrusted(): string[] {
+    const withheld = this.project.config.untrusted.filter(({ kind }) => kind === "mcp.servers");
+    return [...withheld.map(({ file }) => file), ...this.untrustedFiles(this.standing)];
+  }
+
+  untrustedFiles(servers: Server[]): string[] {
+    return servers.flatMap((server) => (!this.isTrusted(server) && server.trustable?.file) || []);
   }
 
   ofSkill(skill: Skill): Server[] {
@@ -54,7 +60,7 @@ export class Catalog {
     const found = all.filter((server) => server.name === name);
     const trusted = found.find((server) => this.isTrusted(server));
     if (trusted) return trusted;
-    if (found[0]) throw new Error(untrustedNotice(found));
+    if (found[0]) throw new Error(untrustedNotice(this.untrustedFiles(found)));
     throw new Error(
       `There is no MCP server "${name}". ${suggest(
         name,
@@ -78,7 +84,6 @@ export class Catalog {
   }
 }
 
-export function untrustedNotice(servers: Server[]): string {
-  const files = new Set(servers.map(({ trustable }) => trustable?.file));
-  return `The MCP servers in ${[...files].join(", ")} do not run until the user has read them and run \`belay trust\`.`;
+export function untrustedNotice(files: string[]): string {
+  return `The MCP servers in ${[...new Set(files)].join(", ")} do not run until the user has read them and run \`belay trust\`.`;
 }

@@ -34,7 +34,7 @@ export const mcp = defineFeature({
             const servers = skill ? catalog.ofSkill(skill) : [];
             for (const problem of skill ? catalog.problems : []) belay.warn(problem, session);
             if (!servers.length) return;
-            const waiting = servers.filter((server) => !catalog.isTrusted(server));
+            const waiting = catalog.untrustedFiles(servers);
             if (waiting.length) belay.warn(untrustedNotice(waiting), session);
             const names = servers.map(({ name }) => name).join(", ");
             return {

@@ -103,7 +103,7 @@ test("a repository's servers wait for trust, hide no built-in, and get no secret
   const project = tempProject({
     ".mcp.json": `\uFEFF// ours\r\n${JSON.stringify({ mcpServers })}`,
     ".claude/skills/one/SKILL.md": skillWith(stdioServer),
-    ".belay/belay.jsonc": { mcp_env_allowlist: ["MY_TOKEN"] },
+    ".belay/belay.jsonc": { mcp_env_allowlist: ["MY_TOKEN"], mcp: { servers: { context7: stdioServer } } },
   });
   vi.stubEnv("PLAIN", "plain");
   vi.stubEnv("MY_TOKEN", "hush");
@@ -111,7 +111,7 @@ test("a repository's servers wait for trust, hide no built-in, and get no secret
   await belay.onPrompt(session, "one");
   await belay.onPrompt(session, "two");
   expect(notices).toEqual([
-    expect.stringMatching(/\.mcp\.json .*belay trust/),
+    expect.stringMatching(/belay\.jsonc, .*\.mcp\.json .*belay trust/),
     expect.stringMatching(/"broken" is skipped.*"command" or "url"/),
   ]);
   expect(new Catalog(belay).named("context7").origin).toBe("built-in");

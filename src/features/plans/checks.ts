@@ -6,7 +6,7 @@ import { fingerprint } from "../../core/tree.ts";
 import { describeResult, type Evidence, runCheck } from "../goal/index.ts";
 import type { Step } from "./checklist.ts";
 import { setMark } from "./files.ts";
-import { Plans, passKey, type Work } from "./plans.ts";
+import { authorOf, Plans, passKey, type Work } from "./plans.ts";
 
 /** The commands that passed in the host's own shell, each with the state of the tree then. */
 const witnessed = perSession(() => new Map<string, string>());
@@ -56,7 +56,7 @@ export async function verify(
     }
     belay.journal.add(session, "checking", { command });
     const result = await runCheck(belay, command, work.cwd, signal, belay.host.sandbox?.());
-    belay.journal.add(session, "check", { ...result, author: "model", tree });
+    belay.journal.add(session, "check", { ...result, author: authorOf(work, command), tree });
     results.set(command, result);
     return result.passed
       ? undefined

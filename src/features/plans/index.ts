@@ -6,6 +6,7 @@ import { startWork } from "./start.ts";
 import { planTools } from "./tools.ts";
 import { formatValidator } from "./validator.ts";
 
+export { reportOnPlan } from "./report.ts";
 export { Plans };
 
 export const plans = defineFeature({

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { tempProject } from "../../../test/harness/in-process.ts";
 import { goal } from "../goal/index.ts";
-import { Plans, plans } from "./index.ts";
+import { Plans, plans, reportOnPlan } from "./index.ts";
 
 const FILE = ".belay/plans/site.md";
 const PLAN = `# Site
@@ -194,4 +194,17 @@ test("--worktree moves the checks there, and an unknown flag or name is refused"
   expect(await start("site --worktree ../tree --make-pr")).toMatch(/All work happens in .*tree\..*pull request/s);
   project.write({ "../tree/a": "" });
   expect(await call("plan_step", { step: "1" })).toContain("Step 1 is done");
+});
+
+test("a run's report counts a plan as verified only if a check was seen to fail first", async () => {
+  for (const failsFirst of [true, false]) {
+    const project = await withPlan("- [ ] Write a (check: `test -f a`)");
+    const { start, call, endTurn, belay, session } = drive(project);
+    await start();
+    if (failsFirst) await call("plan_step", { step: "1" });
+    project.write({ a: "" });
+    await call("plan_step", { step: "1" });
+    await endTurn();
+    expect(reportOnPlan(belay, session.id, belay.journal.read(session.id)).verified).toBe(failsFirst);
+  }
 });

@@ -45,6 +45,10 @@ export const passKey = (step: Step, check: string): string => `${step.id} ${chec
 export const isProven = (work: Work, step: Step): boolean =>
   step.checks.every((check) => work.passed.includes(passKey(step, check)));
 
+/** A check is the user's once they have trusted it. */
+export const authorOf = ({ pinned, homemade }: Work, check: string): "user" | "model" =>
+  !homemade.includes(check) && pinned.some(({ checks }) => checks.includes(check)) ? "user" : "model";
+
 /** A project's plans, and the stored work on them. */
 export class Plans {
   private readonly records: Records<Work>;
@@ -69,6 +73,11 @@ export class Plans {
   running(sessionId: string): Work | undefined {
     const work = this.records.list(sessionId).find(({ status }) => status === "active");
     return work && isAlive(work.owner) ? work : undefined;
+  }
+
+  /** The work that a session last started, whatever came of it. */
+  latest(sessionId: string): Work | undefined {
+    return this.records.list(sessionId).sort((a, b) => b.startedAt - a.startedAt)[0];
   }
 
   save(work: Work): Work {
