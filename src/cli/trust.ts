@@ -15,7 +15,8 @@ export default async function trust({ directory, yes, list, revoke }: Options): 
     console.log(`Nothing in ${project.root} is trusted now.`);
     return 0;
   }
-  const found = await Promise.all(project.features.map((feature) => feature.trustables?.(project) ?? []));
+  const report = (problem: string): void => console.error(printable(problem));
+  const found = await Promise.all(project.features.map((feature) => feature.trustables?.(project, report) ?? []));
   const items = [...project.config.trustables, ...found.flat()];
   for (const item of items) {
     const state = project.trust.allows(item) ? "trusted" : "not trusted yet";

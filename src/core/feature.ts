@@ -103,8 +103,8 @@ export interface Feature<S extends Shape = Shape> {
   needsTrust?: string[];
   /** Rewrites, in place, settings that the incumbent spells another way. */
   fromIncumbent?(settings: Json): void;
-  /** What else in the repository it would run, for `belay trust` to show and approve. */
-  trustables?(project: Project): Promise<Trustable[]>;
+  /** What else in the repository it would run, for `belay trust` to show and approve. Broken files go to `report`. */
+  trustables?(project: Project, report?: (problem: string) => void): Promise<Trustable[]>;
   /** Keeps a view of a session on the screen until that is closed. */
   sidebar?(project: Project, sessionId: string, screen: Screen): Promise<void>;
   /** Runs at start-up, so it loads nothing that the first request does not need. */

@@ -93,7 +93,15 @@ test("children, compaction and the end of a session raise their events", async (
 });
 
 test("a broken file or hook is named, and the rest run", async () => {
-  const broken = [{ matcher: "(", hooks: [] }, { hooks: [{ type: "prompt", prompt: "Judge" }, { command: REFUSE }] }];
+  const broken = [
+    { matcher: "(", hooks: [] },
+    {
+      hooks: [
+        { type: "prompt", prompt: "Judge" },
+        { Type: "Command", Command: REFUSE, timeout: null },
+      ],
+    },
+  ];
   const { denial, notices } = start(
     tempProject({
       ".claude/settings.json": '{\n"hooks": }',

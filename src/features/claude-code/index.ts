@@ -21,9 +21,9 @@ export { claudeCodeSettings };
 export const claudeCode = defineFeature({
   name: "claude-code",
   config: claudeCodeSettings,
-  async trustables(project) {
+  async trustables(project, report = () => {}) {
     if (!project.config.read(claudeCodeSettings).claude_code.hooks) return [];
-    return hookFiles(project, () => {}).flatMap(({ trustable }) => trustable ?? []);
+    return hookFiles(project, report).flatMap(({ trustable }) => trustable ?? []);
   },
   setup: (belay, { claude_code }) => ({
     ...(claude_code.hooks && claudeHooks(belay)),

@@ -11,6 +11,10 @@ export { libraryOf };
 export const skills = defineFeature({
   name: "skills",
   config: skillSettings,
-  trustables: async (project) => libraryOf(project).all.flatMap((skill) => trustableOf(project, skill) ?? []),
+  async trustables(project, report) {
+    const { all, problems } = libraryOf(project);
+    for (const problem of problems) report?.(problem);
+    return all.flatMap((skill) => trustableOf(project, skill) ?? []);
+  },
   setup: (belay) => ({ tools: skillTool(belay), hooks: [agentSkills(belay)] }),
 });

@@ -24,10 +24,19 @@ const EVENTS = [
 
 export type HookEvent = (typeof EVENTS)[number];
 
+/** Keys count in any case, and a null value is none. */
+const tidied = (value: unknown): unknown =>
+  isObject(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key.trim().toLowerCase(), item ?? undefined]))
+    : value;
+
 const group = z.object({ matcher: z.string().optional(), hooks: z.array(z.unknown()) });
 
 const handler = z.object({
-  type: z.literal("command", "only hooks of type command run outside Claude Code").default("command"),
+  type: z
+    .string()
+    .regex(/^\s*command\s*$/i, "only hooks of type command run outside Claude Code")
+    .default("command"),
   command: z.string().min(1),
   args: z.array(z.string()).optional(),
   timeout: z.coerce.number().positive().optional(),
@@ -107,16 +116,16 @@ function handlersOf({ path: file, settings }: SettingsFile, env: Record<string, 
         return [];
       }
     });
-  const events = each("hooks", [settings.hooks ?? {}], (hooks) =>
+  const events = each("hooks", [(tidied(settings) as Json).hooks ?? {}], (hooks) =>
     Object.entries(z.record(z.string(), z.unknown()).parse(hooks) as Json),
   );
   return events.flatMap(([name, groups]) =>
     each(`a ${name} hook`, groups, (item) => {
       const event = EVENTS.find((known) => known.toLowerCase() === name.toLowerCase());
       if (!event) throw new Error(`Belay has no such event. ${suggest(name, [...EVENTS])}`);
-      const { matcher = "", hooks } = group.parse(item);
+      const { matcher = "", hooks } = group.parse(tidied(item));
       matches(matcher, []);
-      return each(`a ${name} hook`, hooks, (hook) => [{ ...handler.parse(hook), event, matcher, file, env }]);
+      return each(`a ${name} hook`, hooks, (hook) => [{ ...handler.parse(tidied(hook)), event, matcher, file, env }]);
     }),
   );
 }
