@@ -33,7 +33,7 @@ test("the host's own sub-agent tool counts too", async () => {
 test.each([
   [{ max_tokens: 1000 }, "1000 tokens"],
   [{ max_cost: 0.1 }, "$0.1"],
-  [{ max_minutes: 0.005 }, "0.3 s"],
+  [{ max_minutes: 0.025 }, "1.5 s"],
 ])("%j stops the whole tree, and the next prompt starts afresh", async (budget, amount) => {
   const host = start({ budget });
   let calls = 0;
