@@ -3,6 +3,7 @@ import { readBytes, realPath } from "../../core/system/files.ts";
 import { messageOf } from "../../core/text.ts";
 import type { ToolContext } from "../../core/tools/tool.ts";
 import { unifiedDiff } from "./diff.ts";
+import { BOM } from "./document.ts";
 import { withLocks } from "./lock.ts";
 import { type Replacement, replaceFiles } from "./replace-files.ts";
 
@@ -69,12 +70,21 @@ async function draft(plan: FilePlan): Promise<Draft> {
   return { plan, path: plan.path, real, before, after, diff: await unifiedDiff(plan.path, before, after) };
 }
 
+/** What a formatter left in a file. As the hosts do, this puts back a byte-order mark that it dropped. */
+function withBomOf(written: Buffer, real: string): Buffer {
+  const hasBom = (content: Buffer): boolean => content.toString("latin1", 0, BOM.length) === BOM;
+  const before = readBytes(real) ?? written;
+  if (hasBom(before) || !hasBom(written)) return before;
+  const after = Buffer.concat([written.subarray(0, BOM.length), before]);
+  return replaceFiles([{ real, before, after }]) ? after : before;
+}
+
 async function afterWrite(belay: Belay, context: ToolContext, drafts: Draft[]): Promise<ChangedFile[]> {
   for (const { plan } of drafts) plan.written?.();
   const changed: ChangedFile[] = [];
   for (const { plan, path, real, before, after, diff } of drafts) {
     await belay.host.format?.(path).catch((error) => belay.warn(messageOf(error), context.session));
-    const formatted = readBytes(real) ?? after;
+    const formatted = withBomOf(after, real);
     plan.formatted?.(formatted);
     belay.changes.record(context.session, context.callId, path, before, formatted);
     changed.push({ path, diff: formatted.equals(after) ? diff : await unifiedDiff(path, before, formatted) });

@@ -10,7 +10,7 @@ export interface Document {
 }
 
 const MAX_LINES = 1_000_000;
-const BOM = "\xEF\xBB\xBF";
+export const BOM = "\xEF\xBB\xBF";
 const NOT_ASCII = /[^\0-\x7F]/;
 
 export const toBytes = (text: string): string => (NOT_ASCII.test(text) ? Buffer.from(text).toString("latin1") : text);

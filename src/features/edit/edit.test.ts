@@ -223,6 +223,13 @@ describe("the write path", () => {
     expect(readdirSync(bench.path("")).filter((name) => name.endsWith(".tmp"))).toEqual([]);
   });
 
+  test("puts back a byte-order mark that the formatter drops", async () => {
+    const { bench, at } = await opened("\xEF\xBB\xBFa\n");
+    bench.belay.host.format = async () => bench.put("f", "b;\n");
+    expect(await bench.edit("f", [replace(at[1], ["b"])])).toMatch(/formatted.\n1[a-z]{2} b;$/);
+    expect(bench.get("f")).toBe("\xEF\xBB\xBFb;\n");
+  });
+
   test("takes over the lock of a process that died", async () => {
     const { bench, at } = await opened("a\n");
     bench.belay.store.records("file-lock").put(bench.path("f"), "", { pid: process.pid, started: "long ago" });
