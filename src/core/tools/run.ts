@@ -3,12 +3,22 @@ import { jsonSchemaOf } from "../config/schema.ts";
 import type { Tool, ToolContext, ToolResult } from "./tool.ts";
 
 /** A tool's arguments as JSON Schema, without the parts that cost tokens and tell a model nothing. */
-export function inputSchemaOf(tool: Tool): Record<string, unknown> {
+export function acceptedSchemaOf(tool: Tool): Record<string, unknown> {
   const text = JSON.stringify(jsonSchemaOf(tool.input), (key, value) =>
     key === "$schema" || Math.abs(value) === Number.MAX_SAFE_INTEGER ? undefined : value,
   );
   return JSON.parse(text);
 }
+
+/** The schema to show a model. It does not mention null, since some providers refuse a node without one plain type. */
+export const inputSchemaOf = (tool: Tool): Record<string, unknown> =>
+  JSON.parse(JSON.stringify(acceptedSchemaOf(tool)), (_key, node) => {
+    if (Array.isArray(node?.type)) return { ...node, type: node.type.find((type: string) => type !== "null") };
+    if (!Array.isArray(node?.anyOf)) return node;
+    const { anyOf, ...rest } = node;
+    const others = anyOf.filter(({ type }: { type?: string }) => type !== "null");
+    return others.length === 1 ? { ...others[0], ...rest } : node;
+  });
 
 /** Validates the model's arguments and runs the tool. A wrong call is answered with the right form. */
 export async function runTool(tool: Tool, args: unknown, context: ToolContext): Promise<ToolResult> {

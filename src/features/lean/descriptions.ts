@@ -7,6 +7,7 @@ import glob from "./tools/glob.md";
 import grep from "./tools/grep.md";
 import question from "./tools/question.md";
 import read from "./tools/read.md";
+import readPaged from "./tools/read-paged.md";
 import todowrite from "./tools/todowrite.md";
 import webfetch from "./tools/webfetch.md";
 import write from "./tools/write.md";
@@ -32,6 +33,7 @@ const REWORDINGS: [tool: string, original: RegExp, shorter: string][] = [
     /Read a file or directory from the local.*?up to (?<lines>\d+) lines.*?longer than (?<width>\d+) characters.*?as file attachments\.\s*/s,
     read,
   ],
+  ["read", /Read the contents of a file or directory\..*?specific content in large files\./s, readPaged],
   ["todowrite", /Create and maintain a structured task list.*?When in doubt, use it\.\s*/s, todowrite],
   ["webfetch", /- Fetches content from a specified URL.*?if the content is very large\s*/s, webfetch],
   ["write", /Writes a file to the local filesystem\.\s+Usage:.*?emojis to files unless asked\.\s*/s, write],

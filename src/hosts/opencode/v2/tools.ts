@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import type { Belay } from "../../../core/belay.ts";
 import { isObject } from "../../../core/config/jsonc.ts";
 import { contains } from "../../../core/system/paths.ts";
-import { inputSchemaOf, runTool } from "../../../core/tools/run.ts";
+import { acceptedSchemaOf, runTool } from "../../../core/tools/run.ts";
 import type { PermissionRequest } from "../../../core/tools/tool.ts";
 import { fileDiff } from "../file-tools.ts";
 import { asksFor, slashed } from "../permissions.ts";
@@ -32,7 +32,7 @@ export async function hookTools(belay: Belay, context: Context): Promise<void> {
       editor.add({
         name: tool.name,
         description: tool.description,
-        input: inputSchemaOf(tool),
+        input: acceptedSchemaOf(tool),
         options: { codemode: false, ...(tool.name === "task" && { permission: "subagent" }) },
         async execute(args, { sessionID, agent, messageID, id, signal }) {
           const source = { type: "tool", messageID, id } as const;
