@@ -13,6 +13,7 @@ export class Catalog {
   private readonly sources: Sources;
   /** The servers that need no skill, strongest first. */
   private readonly standing: Server[];
+  private readonly bySkill = new WeakMap<Skill, Server[]>();
 
   /** `hostHasClaudeServers` is for a host that starts Claude Code's servers itself. */
   constructor(
@@ -44,7 +45,9 @@ export class Catalog {
   }
 
   ofSkill(skill: Skill): Server[] {
-    return this.switchedOn(this.sources.ofSkill(skill));
+    const servers = this.bySkill.get(skill) ?? this.switchedOn(this.sources.ofSkill(skill));
+    this.bySkill.set(skill, servers);
+    return servers;
   }
 
   /** The standing servers, then those of every skill, trusted or not. */

@@ -33,7 +33,7 @@ test("lists, calls, reads and prompts over HTTP, connecting at first use", async
   expect(await call("context7_echo", { say: "a" })).toBe("echo: a");
   const viaSkillMcp = (more, options) => call("skill_mcp", { mcp_name: "context7", ...more }, options);
   expect(await viaSkillMcp({ tool_name: "echo", arguments: { say: "b" }, prompt_name: "" })).toBe("echo: b");
-  expect(permits.filter(({ name }) => name === "context7_echo")).toHaveLength(2);
+  expect(permits.filter(({ kind, name }) => kind === "tool" && name === "context7_echo")).toHaveLength(2);
   expect(await viaSkillMcp({ resource_name: "memo://one", grep: "SEC" })).toBe("second");
   expect(await viaSkillMcp({ prompt_name: "greet", arguments: '{"who":"you"}' })).toBe("Hello you");
   expect(readFileSync(/saved to (.*\.png)\]/.exec(await call("context7_picture"))[1], "utf8")).toBe("PNG");

@@ -123,10 +123,15 @@ function labelled(steps: Step[]): Step[] {
   const known = new Set(steps.map(({ id }) => id));
   const stray = steps.find(({ after }) => after.some((id) => !known.has(id)));
   if (stray) throw new Error(`step ${stray.id} comes after a step that does not exist`);
-  for (let left = steps; left.length; ) {
-    const ready = new Set(unhindered(left));
-    if (!ready.size) throw new Error(`steps ${left.map(({ id }) => id).join(", ")} wait for each other`);
-    left = left.filter((step) => !ready.has(step));
+  // Steps mostly depend on earlier ones, so one pass in order usually places them all.
+  const unplaced = new Set(known);
+  for (const wave of [steps.filter(({ final }) => !final), steps]) {
+    for (let before = 0; before !== unplaced.size; ) {
+      before = unplaced.size;
+      for (const { id, after } of wave) if (!after.some((other) => unplaced.has(other))) unplaced.delete(id);
+    }
+    if (wave.some(({ id }) => unplaced.has(id)))
+      throw new Error(`steps ${[...unplaced].join(", ")} wait for each other`);
   }
   return steps;
 }
