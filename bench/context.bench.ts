@@ -66,7 +66,10 @@ test.each([
 test.each([0, 30, 300, 3000])("%i skills", async (count) => {
   const project = tempProject(skillFiles(count));
   let opened = null;
-  report(`${count} skills: start-up`, await timed(() => (opened = project.open(only("agents", "skills"), host))));
+  report(
+    `${count} skills: start-up`,
+    await timed(() => (opened = project.open(only("models", "agents", "skills"), host))),
+  );
   const tool = opened.belay.tools.find(({ name }) => name === "skill");
   const definition = JSON.stringify({
     name: tool.name,

@@ -12,10 +12,14 @@ const canonical = (key: string): string => key.toLowerCase().replace(/[-_]/g, ""
 
 /** The settings at the top of a Markdown file. Keys match in any case, with or without `-` and `_`. */
 export class FrontMatter {
-  constructor(readonly data: Json = {}) {}
+  private readonly values: Map<string, unknown>;
+
+  constructor(readonly data: Json = {}) {
+    this.values = new Map(Object.entries(data).map(([key, value]) => [canonical(key), value]));
+  }
 
   value(key: string): unknown {
-    return Object.entries(this.data).find(([name]) => canonical(name) === canonical(key))?.[1] ?? undefined;
+    return this.values.get(canonical(key)) ?? undefined;
   }
 
   text(key: string): string | undefined {

@@ -1,6 +1,6 @@
-import picomatch from "picomatch";
 import { contentKey } from "../../core/prompts/delivered.ts";
 import type { PromptFile } from "../../core/prompts/prompt-files.ts";
+import { excludes, Glob } from "./glob.ts";
 
 const MAX_GLOB_LENGTH = 1000;
 
@@ -23,33 +23,12 @@ export function ruleFrom({ path, fromRepository, frontMatter, body, bodyLine }: 
   if (globs.some((glob) => glob.length > MAX_GLOB_LENGTH))
     throw new Error(`a glob has over ${MAX_GLOB_LENGTH} characters`);
   const always = frontMatter.flag("alwaysApply") ?? (!globs.length && ALWAYS_BY_DEFAULT.includes(kind));
-  const excluding = globs.filter(excludes);
-  const including = globs.filter((glob) => !excludes(glob));
+  const including = globs.filter((glob) => !excludes(glob)).map((glob) => new Glob(glob));
+  const excluding = globs.filter(excludes).map((glob) => new Glob(glob));
+  if (excluding.length && !including.length) including.push(new Glob("**"));
   const match = (paths: string[]): string | undefined => {
-    const hits = (glob: string): boolean => paths.some((each) => patternOf(glob).test(each));
-    const taken = including.length ? including.find(hits) : excluding.length ? "**" : undefined;
-    return taken && (excluding.find(hits) ?? taken);
+    const taken = including.find((glob) => glob.matches(paths));
+    return taken && (excluding.find((glob) => glob.matches(paths)) ?? taken).text;
   };
   return { path, fromRepository, body, bodyLine, kind, key: contentKey(body), always, globs, match };
-}
-
-export const excludes = (glob: string): boolean => /^!(?!\()/.test(glob);
-
-const patterns = new Map<string, RegExp>();
-
-/** A glob without a slash matches a name at any depth, and one that names a folder matches all beneath it. */
-function patternOf(glob: string): RegExp {
-  const known = patterns.get(glob);
-  if (known) return known;
-  const plain = (excludes(glob) ? glob.slice(1) : glob)
-    .replace(/\\(?=[\w*.])/g, "/")
-    .replace(/\/$/, "")
-    .replace(/,\s+/g, ",")
-    // Folders such as `(admin)` are names, not groups.
-    .replace(/(?<![@?+*!\\])\(([^()|]*)\)/g, "\\($1\\)");
-  const anchored = plain.includes("/") ? plain.replace(/^\.?\//, "") : `**/${plain}`;
-  const globs = /\*[^/]*$/.test(plain) ? [anchored] : [anchored, `${anchored}/**`];
-  const pattern = new RegExp(globs.map((each) => picomatch.makeRe(each, { dot: true }).source).join("|"));
-  patterns.set(glob, pattern);
-  return pattern;
 }

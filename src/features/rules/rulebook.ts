@@ -5,7 +5,8 @@ import type { Project } from "../../core/project.ts";
 import { foldersUpFrom, type KnownPlace, placeIn, userPlace } from "../../core/prompts/places.ts";
 import { PromptFiles } from "../../core/prompts/prompt-files.ts";
 import { contains } from "../../core/system/paths.ts";
-import { excludes, type Rule, ruleFrom } from "./rule.ts";
+import { excludes } from "./glob.ts";
+import { type Rule, ruleFrom } from "./rule.ts";
 
 export const AGENTS = "AGENTS.md";
 
@@ -58,7 +59,7 @@ export class Rulebook {
     const from = (folder: string): string[] =>
       path ? [contains(folder, path) ? relative(folder, path).replaceAll(sep, "/") : basename(path)] : [];
     const folders = foldersUpFrom(path ? dirname(path) : directory, root);
-    return [...folders, undefined].flatMap((folder) => {
+    const byFolder = [...folders, undefined].map((folder) => {
       // Some tools count a nested rule's globs from its own folder, and some from the root.
       const paths = [...new Set([...from(folder ?? root), ...from(root)])];
       return this.rulesOf(folder).map((rule) => {
@@ -66,10 +67,12 @@ export class Rulebook {
         return { rule, glob, applies: rule.always || (glob !== undefined && !excludes(glob)) };
       });
     });
+    // Many times faster than `flatMap` on long lists.
+    return ([] as Verdict[]).concat(...byFolder);
   }
 
   /** A path through a symlink to the project is the project's too. */
-  inProject(file: string): string {
+  private inProject(file: string): string {
     return contains(this.project.root, file) || !existsSync(file) ? file : realpathSync(file);
   }
 

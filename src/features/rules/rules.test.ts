@@ -53,6 +53,7 @@ test.each([
   ["**/*.{ts, tsx}", "a.tsx", "a.js"],
   ["app/(admin)/[id]/**", "app/(admin)/[id]/page.tsx", "app/admin/[id]/page.tsx"],
   ["src/**, !*.test.ts", "src/a.ts", "src/a.test.ts"],
+  ["*.test.{ts,js}", "a/b.test.js", "a/b.js"],
   ["!docs", "a.ts", "docs/a.md"],
   ["src\\**\\*.cs", "src/a/b.cs", "b.cs"],
 ])("%s takes in %s but not %s", async (globs, inside, outside) => {
