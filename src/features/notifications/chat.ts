@@ -1,7 +1,6 @@
 /** A message that someone wrote in a chat. */
 export interface ChatMessage {
-  /** Its place in the feed. */
-  position: string;
+  id: string;
   room: string;
   author: string;
   text: string;
@@ -21,5 +20,6 @@ export interface Chat {
   post(text: string, signal: AbortSignal): Promise<string>;
   /** Where to read from, for a first message that the bot has just posted. */
   startAfter(messageId: string): string;
-  read(after: string, signal: AbortSignal): Promise<ChatMessage[]>;
+  /** Gives the new messages, oldest first, and where to read from next. */
+  read(after: string, signal: AbortSignal): Promise<{ messages: ChatMessage[]; position: string }>;
 }

@@ -85,12 +85,12 @@ export class Conversation implements Target {
     }).finally(stopListening);
   }
 
-  private route({ position, room, author, text, replyTo }: ChatMessage): void {
+  private route({ id: messageId, room, author, text, replyTo }: ChatMessage): void {
     const posted = replyTo ? this.posted.get(this.keyOf(room, replyTo)) : undefined;
     if (!posted?.allowed.includes(author)) return;
     // A reply to a process that has ended comes here, to be answered.
     const mailbox = posted.owner && isAlive(posted.owner) ? posted.mailbox : room === this.chat.room && this.mailbox;
-    const id = `${this.chat.feed} ${position}`;
+    const id = `${this.chat.feed} ${messageId}`;
     if (mailbox) this.replies.put(id, mailbox, { id, to: posted.key, text });
     this.belay.store.ring("chat-reply");
   }

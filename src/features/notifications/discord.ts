@@ -41,13 +41,16 @@ export function discord(settings: ChatSettings): Chat | undefined {
     async read(after, signal) {
       const page = await call({ url: `${url}?after=${after}&limit=100`, method: "GET", headers, signal });
       // Discord lists the newest first.
-      return (JSON.parse(page) as Message[]).reverse().map(({ id, type, author, content, message_reference }) => ({
-        position: id,
-        room,
-        author: author.id,
-        text: content,
-        replyTo: type === REPLY ? message_reference?.message_id : undefined,
-      }));
+      const messages = (JSON.parse(page) as Message[])
+        .reverse()
+        .map(({ id, type, author, content, message_reference }) => ({
+          id,
+          room,
+          author: author.id,
+          text: content,
+          replyTo: type === REPLY ? message_reference?.message_id : undefined,
+        }));
+      return { messages, position: messages.at(-1)?.id ?? after };
     },
   };
 }

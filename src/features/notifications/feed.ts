@@ -5,6 +5,8 @@ import { type CallError, pause } from "./http.ts";
 /** Longer than any one read, so that only a reader that died leaves its turn to run out. */
 const TURN_MS = 30_000;
 const LONGEST_PAUSE_MS = 60_000;
+/** What was written while nobody read for this long is for sessions that have ended. */
+const STALE_MS = 86_400_000;
 
 interface Cursor {
   position: string;
@@ -32,17 +34,18 @@ export async function readFeed(store: Store, chat: Chat, start: string, reader: 
     return cursor().position;
   };
 
+  if (cursor().freeAt < Date.now() - STALE_MS) cursors.delete(chat.feed);
   for (let failures = 0; !signal.aborted; await pause(intervalMs, signal).catch(() => {})) {
     const position = store.transaction(takeTurn);
     if (position === undefined) continue;
     let restMs = 0;
     try {
-      const messages = await chat.read(position, signal);
+      const page = await chat.read(position, signal);
       failures = 0;
       store.transaction(() => {
         if (cursor().position !== position) return;
-        for (const message of messages) reader.onMessage(message);
-        change({ position: messages.at(-1)?.position ?? position });
+        for (const message of page.messages) reader.onMessage(message);
+        change({ position: page.position });
       });
     } catch (error) {
       const { retryAfterMs } = error as CallError;

@@ -4,6 +4,8 @@ import { call, callPatiently } from "./http.ts";
 import type { ChatSettings } from "./settings.ts";
 
 const LONG_POLL_SECONDS = 20;
+/** Reads from the earliest update that has not been confirmed. */
+const UNCONFIRMED = "-1";
 
 interface Message {
   message_id: number;
@@ -28,18 +30,20 @@ export function telegram(settings: ChatSettings): Chat | undefined {
       const answer: { result: Message } = JSON.parse(await callPatiently({ url: `${base}/sendMessage`, body, signal }));
       return String(answer.result.message_id);
     },
-    startAfter: () => "-1",
+    startAfter: () => UNCONFIRMED,
     async read(after, signal) {
       const body = { offset: Number(after) + 1, timeout: LONG_POLL_SECONDS, allowed_updates: ["message"] };
       const request = { url: `${base}/getUpdates`, body, timeoutMs: (LONG_POLL_SECONDS + 5) * 1000, signal };
       const answer: { result: { update_id: number; message?: Message }[] } = JSON.parse(await call(request));
-      return answer.result.map(({ update_id, message }) => ({
-        position: String(update_id),
+      const messages = answer.result.map(({ update_id, message }) => ({
+        id: String(update_id),
         room: String(message?.chat.id),
         author: String(message?.from?.id),
         text: message?.text ?? "",
         replyTo: message?.reply_to_message?.message_id.toString(),
       }));
+      // After a quiet week the ids start again at random, so an offset is dropped once it has confirmed its updates.
+      return { messages, position: messages.at(-1)?.id ?? UNCONFIRMED };
     },
   };
 }

@@ -85,15 +85,15 @@ function agentLines(summary: Summary): Line[] {
       const { mark, tone } = STATES[ask ? "asked" : agent.state];
       const indent = "  ".repeat(depth);
       const detail = (text: string, shade: Line[number][1]): Line[] => (text ? [[[`${indent}  ${text}`, shade]]] : []);
-      const isWorthSaying = agent.state === "working" || (depth > 0 && agent.state !== "done");
+      const trouble = depth && tone === "bad" ? agent.action : "";
       return [
         [
           [`${indent}${mark} `, tone],
-          [`${agent.name} `, "plain"],
-          [agent.model?.replace(/^.*\//, "") ?? "", "muted"],
+          [agent.name, "plain"],
+          [agent.model?.replace(/^.*\//, " · ") ?? "", "muted"],
         ],
         ...detail(depth ? agent.title : "", "muted"),
-        ...(ask ? detail(ask, "busy") : detail(isWorthSaying ? `→ ${agent.action}` : "", "muted")),
+        ...(ask ? detail(ask, "busy") : detail(agent.state === "working" ? `→ ${agent.action}` : trouble, "muted")),
       ];
     });
   return [[["Agents", "strong"]], ...rows, ...(more ? [[[`  + ${more}`, "muted"]] as Line] : [])];

@@ -78,13 +78,11 @@ export class Summary {
 
   /** Takes in what is new in the journal, and gives it. */
   refresh(): JournalEntry[] {
-    const run = new Runs(this.project).get(this.sessionId);
-    const isGone = run && !isAlive(run.owner);
     const entries = this.project.journal.read(this.sessionId, this.seenSeq);
     for (const entry of entries) this.add(entry);
     this.seenSeq = entries.at(-1)?.seq ?? this.seenSeq;
-    // A process that takes a session over writes to the journal before it is noted as the owner.
-    if (isGone && new Runs(this.project).get(this.sessionId)?.owner.pid === run.owner.pid) this.lose();
+    const run = this.main?.state === "working" && new Runs(this.project).get(this.sessionId);
+    if (run && !isAlive(run.owner)) this.lose();
     return entries;
   }
 
@@ -125,6 +123,8 @@ export class Summary {
       case "agent":
         // A new process has the session, so whatever the last one left running is gone.
         if (session === this.sessionId) this.lose(agent);
+        // Its prompt may have been read while the last process still counted as the owner.
+        if (agent.state === "lost") this.begin(session, at, false);
         Object.assign(agent, { parent: data.parent, title: agent.title || data.title });
         break;
       case "tool":

@@ -15,7 +15,7 @@ function escaped(text: string): string {
   return text
     .split(KEPT_AS_CODE)
     .map((part, index) =>
-      index % 2 ? code(part.replace(/^`([^`]+)`$/, "$1")) : part.replace(/[\\`*_[\]<>&~$#!]|:(?=\w+:)/g, "\\$&"),
+      index % 2 ? code(part.replace(/^`([^`]+)`$/, "$1")) : part.replace(/[\\`*_[\]<>&~$#!]|:(?=[a-z_]+:)/g, "\\$&"),
     )
     .join("");
 }

@@ -45,6 +45,7 @@ export function outlineOf(report: Report): Outline {
   const { status, verified, total, changes, goal } = report;
   const { word, tone } = STATES[status];
   const done = verified ? { text: "Done, and its checks pass", tone } : { text: "Done, not verified by checks" };
+  const tasks = new Map(report.agents.slice(1).map(({ id, title }) => [id, title]));
   const sections = {
     Checks: [
       ...report.checks.map(checkBlock),
@@ -87,9 +88,9 @@ export function outlineOf(report: Report): Outline {
     ),
     "Why it continued or stopped": table(
       [{ title: "Time" }, { title: "Agent" }, { title: "Decision" }, { title: "Reason" }],
-      report.decisions.map(({ at, agent, kind, text }) => [
+      report.decisions.map(({ at, sessionId, agent, kind, text }) => [
         new Date(at).toTimeString().slice(0, 8),
-        agent,
+        tasks.has(sessionId) ? `${agent} (${clip(tasks.get(sessionId) ?? "", 30)})` : agent,
         kind === "continued" || kind === "notice" ? kind : STATES[kind].word,
         text,
       ]),
