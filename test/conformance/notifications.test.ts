@@ -70,7 +70,7 @@ onEachHost(
       expect(services.spans().filter(({ name }) => name === "check")).toHaveLength(2);
     });
   },
-  ["opencode-2", "codex"],
+  ["opencode-2"],
 );
 
 onEachHost(

@@ -67,7 +67,8 @@ onEachHost((scenario, host) => {
       await vi.waitFor(() => expect(sleepers()).toEqual([]), { timeout: 30_000 });
 
       await enter("/ulw-loop resume");
-      await terminal.shows(/Belay done/, /Goal verified/, /Goal \(complete, verified\)/, /✓ test -f made/);
+      await terminal.shows("Goal (complete, verified)");
+      await terminal.shows(/Belay done/, /Goal verified/, /✓ test -f made/);
       const report = JSON.parse((await world.belay(["report", "--json"])).stdout);
       expect(report).toMatchObject({
         status: "done",

@@ -102,7 +102,7 @@ function agentLines(summary: Summary): Line[] {
 function costLines({ total, budget }: Summary): Line[] {
   const spent: Line = [
     ["Cost ", "strong"],
-    [dollars(total.cost), "plain"],
+    [total.cost || !total.requests ? dollars(total.cost) : "not reported", "plain"],
     [` · ${compact(totalTokens(total))} tokens`, "muted"],
   ];
   if (!budget) return [spent];
@@ -111,7 +111,7 @@ function costLines({ total, budget }: Summary): Line[] {
   const byTokens = budget.tokens / budget.maxTokens;
   const share = Math.min(1, Math.max(byCost, byTokens));
   const filled = Math.round(share * BAR_WIDTH);
-  const limit = byTokens > Math.max(byCost, 0.01) ? `${compact(budget.maxTokens)} token` : `$${budget.maxCost}`;
+  const limit = byTokens > byCost ? `${compact(budget.maxTokens)} token` : `$${budget.maxCost}`;
   return [
     spent,
     [

@@ -33,7 +33,7 @@ export function htmlOf({ title, verdict, reason, facts, sections }: Outline, rep
 <title>${title}</title>
 <style>${new Markup(style)}</style>
 <header>
-<p class="muted">Belay report · ${new Date(report.startedAt).toUTCString()} · ${oneLine(report.sessionId)}</p>
+<p class="muted">Belay report · ${new Date(report.startedAt).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "long" })} · ${oneLine(report.sessionId)}</p>
 <h1>${title}</h1>
 <p><strong class="verdict ${verdict.tone}">${verdict.text}</strong> ${reason}</p>
 <ul class="facts">${facts.map((fact) => markup`<li>${fact}</li>`)}</ul>
@@ -81,7 +81,7 @@ function timeline({ agents, checks, decisions }: Report): Markup {
         `${name}: ${duration(to - from)}, ${STATES[state].word}`,
       ),
     );
-    const label = markup`${oneLine(name)} <span class="muted">${depth ? oneLine(title, 80) : ""}</span>`;
+    const label = markup`${oneLine(name)} <span class="muted" title="${oneLine(title)}">${depth ? oneLine(title, 80) : ""}</span>`;
     return lane(label, depth, depth ? bars : [...bars, ...continuations]);
   });
   const checkBars = checks

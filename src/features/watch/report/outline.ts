@@ -75,7 +75,7 @@ export function outlineOf(report: Report): Outline {
         whole(inputOf(row)),
         `${Math.round((100 * row.cacheRead) / (inputOf(row) || 1))}%`,
         whole(row.output + row.reasoning),
-        dollars(row.cost),
+        row.cost ? dollars(row.cost) : "–",
       ]),
     ),
     "Why each model": table(
@@ -105,7 +105,7 @@ export function outlineOf(report: Report): Outline {
       count(report.agents.length, "agent"),
       `${count(changes.length + report.omittedChanges, "file")} changed`,
       `${compact(totalTokens(total))} tokens`,
-      dollars(total.cost),
+      total.cost ? dollars(total.cost) : "no cost reported",
     ],
     sections: Object.entries(sections).flatMap(([title, blocks]) => (blocks.length ? { title, blocks } : [])),
   };
@@ -134,7 +134,8 @@ function checkBlock({ command, author, verifies, results }: ReportedCheck): Bloc
 }
 
 function changeBlocks({ changes, omittedChanges }: Report): Block[] {
-  const signed = (sign: string, lines: number | null): string => (lines === null ? "" : `${sign}${whole(lines)}`);
+  const signed = (sign: string, lines: number | null): string =>
+    lines === null ? "" : `${lines ? sign : ""}${whole(lines)}`;
   const sum = (key: "added" | "removed"): number => changes.reduce((total, file) => total + (file[key] ?? 0), 0);
   const edited = changes.filter(({ editedBefore }) => editedBefore).map(({ path }) => path);
   return [
