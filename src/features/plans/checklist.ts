@@ -20,7 +20,7 @@ const BOXES: Record<Mark, string> = { open: "[ ]", done: "[x]", blocked: "[~]" }
 
 const FENCE = /^\s*(?:[-*+]\s+)?(`{3,}(?!.*`)|~{3,})/;
 const HEADING = /^ {0,3}(#{1,6})\s+(.*)$/;
-const CHECKBOX = /^(\s*)(?:[-*+]|(\d+)[.)])\s*\[([ xX~\u00a0]?)\](?!\()\s*(.*)$/;
+const CHECKBOX = /^(\s*)(?:[-*+]|(\d+)[.)])\s*\[([ xX~]?)\](?!\()\s*(.*)$/;
 const LABEL = /^[*_]*(?:(?:step|task)\s+)?(F?\d+(?:\.\d+)*)[*_]*[.):][*_]*\s+(.*)$/i;
 const FIELD = /^\s*(?:[-*+]\s+(?:\[.\]\s+)?)?[*_]*(checks?|after|depends on|blocked by)[*_]*\s*:[*_]*\s*(.*)$/i;
 const INLINE_FIELD = /[(—–|;,.-]\s*[*_]*(checks?|after|depends on|blocked by)[*_]*:[*_]*\s*(.*)$/i;
@@ -34,6 +34,7 @@ const plain = (text: string): string =>
   text
     .replace(/^\uFEFF/, "")
     .replace(/\r\n?/g, "\n")
+    .replaceAll("\u00a0", " ")
     .replace(/^[ \t]*<!--.*?(?:-->|(?!.))/gms, (comment) => comment.replace(/[^\n]/g, ""))
     .replace(/(\bchecks?[*_]*:[*_]*) *\n[ \t]*```\w*\n[ \t]*(\S.*)\n[ \t]*```/gi, "$1 `` $2 ``\n\n\n");
 

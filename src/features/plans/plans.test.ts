@@ -62,6 +62,10 @@ async function withPlan(text = PLAN) {
 test.each([
   ["as the planner writes it", PLAN],
   ["with a BOM and CRLF", `\uFEFF${PLAN.replaceAll("\n", "\r\n")}`],
+  [
+    "with no-break spaces",
+    PLAN.replace("Final Verification", "Final\u00a0Verification").replace("- [ ] 1. ", "-\u00a0[\u00a0]\u00a01.\u00a0"),
+  ],
   ["with bare CR", PLAN.replaceAll("\n", "\r")],
   ["with tabs and stars", PLAN.replaceAll("\n  -", "\n\t*").replaceAll("\n- [", "\n* [")],
   ["in other letter case", PLAN.replace("TODOs", "Todo").replace("Check", "CHECK").replace("F1", "f1")],
