@@ -9,8 +9,11 @@ const ROUNDS = 7;
 const done = { text: "Done." };
 
 onEachHost((scenario, host) => {
-  for (const [kind, call] of Object.entries({ background, foreground: task })) {
+  const hostsOwn = (name) =>
+    host.name === "opencode-1" ? task(name) : { tool: "subagent", args: { ...task(name).args, agent: "general" } };
+  for (const [kind, call] of Object.entries({ background, foreground: task, "for scale, the host's own": hostsOwn })) {
     scenario(`timing: ${kind} child to parent`, async (world) => {
+      if (call === hostsOwn) world.configure({ disabled_features: ["tasks"] });
       const chat = await world.chat();
       const lags = [];
       for (let round = 0; round < ROUNDS; round++) {

@@ -8,7 +8,7 @@ export const task = (prompt, more = {}) => ({
 export const background = (prompt, more = {}) => task(prompt, { run_in_background: true, ...more });
 
 /** The name that `task` gave the child that made this request, or "main". */
-export const roleOf = ({ body, prompt = JSON.stringify(body.messages.find(({ role }) => role === "user")) }) =>
+const roleOf = ({ body, prompt = JSON.stringify(body.messages.find(({ role }) => role === "user")) }) =>
   /ROLE:([\w-]+)/.exec(prompt)?.[1] ?? "main";
 
 /** Gives each role a script of its own, whose last step repeats. Returns a function that lists a role's requests. */
