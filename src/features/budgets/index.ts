@@ -6,7 +6,7 @@ import { log } from "../../core/system/log.ts";
 import { count } from "../../core/text.ts";
 import { budgetSettings, type Limits, limitsOf } from "./limits.ts";
 
-export { type Limits, limitRun, limitsOf } from "./limits.ts";
+export { type Limits, limitRun } from "./limits.ts";
 
 declare module "../../core/store/journal.ts" {
   interface JournalTypes {

@@ -7,9 +7,13 @@ import { taskSettings } from "./settings.ts";
 import { supervisorOf } from "./supervisor.ts";
 import { taskTool } from "./task-tool.ts";
 
+/** @public */
 export { assign } from "./assignment.ts";
+/** @public */
 export { report } from "./report.ts";
+/** @public */
 export type { Supervisor, TaskSpec } from "./supervisor.ts";
+/** @public */
 export { isOpen, type Task, taskRecords } from "./task.ts";
 export { supervisorOf };
 
