@@ -23,6 +23,8 @@ export interface LaunchOptions {
   defaultAgent?: string;
   /** With either, a host that has a mode for writing in the project starts in it. */
   allow?: "edits" | "all";
+  /** In dollars. A host that does not tell Belay its costs keeps to this itself, or refuses it. */
+  maxCost?: number;
   /** Answers a permission prompt of the session or one of its descendants. */
   approve(prompt: PermissionPrompt): boolean;
   /** The host's own turn is over. Belay may still continue it. */

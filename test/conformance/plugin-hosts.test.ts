@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect } from "vitest";
 import { stall, viaGateway } from "../harness/calls.ts";
+import { after, cast } from "../harness/team.ts";
 import { onEachHost } from "../harness/world.ts";
 
 const done = { text: "Done." };
@@ -92,6 +93,24 @@ onEachHost(
       expect(world.model.requests[6].news).toContain("failed (exit 1)");
       expect(world.model.requests[8].news).toContain("Run each of these with your shell tool");
       expect(result).toMatchObject({ verified: true, checks: [{ author: "model", passedBefore: false }] });
+    });
+
+    scenario("a run waits for the result of a sub-agent that ends during its parent's last reply", async (world) => {
+      const [launch, waiting] = host.delegate("explore", "ROLE:child");
+      const childEnded = async () => {
+        const { id } = world.store.query("SELECT root AS id FROM journal ORDER BY seq DESC LIMIT 1")[0];
+        await expect
+          .poll(() => world.journal.read(id).some(({ type }) => type === "settled"), { timeout: 30_000 })
+          .toBe(true);
+      };
+      cast(world.model, { main: [launch, after(childEnded, waiting), { text: "Final." }], child: [done] });
+      expect((await world.run(["explore"])).result).toMatchObject({ success: true, summary: "Final." });
+    });
+
+    scenario("a run stops at --max-cost", async (world) => {
+      world.model.script({ ...host.shell("true"), inputTokens: 100_000 });
+      const { code, result } = await world.run(["--max-cost", "0.01", "go on"]);
+      expect([code, result.reason]).toEqual([1, expect.stringMatching(/budget/i)]);
     });
 
     scenario("a run is refused what the host would ask about, unless --allow covers it", async (world) => {

@@ -8,6 +8,7 @@ import { textIn } from "../hooks/transcript.ts";
 import type { McpCall } from "../mcp/serve-tools.ts";
 import { claudeHome, claudeRules, TOOL_PREFIX } from "./rules.ts";
 import { share } from "./shares.ts";
+import { withUnreported } from "./sub-agents.ts";
 
 const KINDS: Record<string, ToolKind> = {
   Read: "read",
@@ -48,13 +49,13 @@ export const claudeDialect: Dialect = {
     },
   },
   toolPrefix: TOOL_PREFIX,
-  ownCommands: ["review", "security-review", "debug", "init"],
+  ownCommands: ["security-review", "code-review", "debug", "init", "simplify", "verify"],
   // Otherwise the model sees only their names.
   toolMarks: { _meta: { "anthropic/alwaysLoad": true } },
   halt: { continue: false },
   share,
-  input,
-  toolUseId: ({ meta }) => String(meta["claudecode/toolUseId"]),
+  input: (call) => withUnreported(input(call)),
+  toolUseId: ({ meta }) => meta["claudecode/toolUseId"] as string | undefined,
   describeCall,
   result,
   transcriptLine,

@@ -34,6 +34,7 @@ async function launch(options: LaunchOptions): Promise<Connection> {
         [id ? "resume" : "session-id"]: sessionId,
         "permission-mode": agent === PLAN_MODE ? "plan" : options.allow && "acceptEdits",
         model: model?.id,
+        "max-budget-usd": options.maxCost,
         agent: own || agent === PLAN_MODE ? undefined : agent,
       };
       const args = Object.entries(flags).flatMap(([flag, value]) => (value ? `--${flag}=${value}` : []));

@@ -48,7 +48,7 @@ export const codexDialect: Dialect = {
     const agent_id = meta.threadId === args.session_id ? undefined : meta.threadId;
     return { agent_id, ...args } as HookInput;
   },
-  toolUseId: ({ meta }) => String(meta.callId),
+  toolUseId: ({ meta }) => meta.callId as string | undefined,
   describeCall,
   result: ({ tool_response }) => ({
     output: textIn((tool_response as { content?: unknown } | null)?.content ?? tool_response),

@@ -18,6 +18,7 @@ export const codex: HostDriver = { name: "codex", bareModels: true, install, uni
 
 async function launch(options: LaunchOptions): Promise<Connection> {
   refuseServerFlags("Codex", options);
+  if (options.maxCost) throw new UsageError("Codex reports no costs. Use --max-tokens instead of --max-cost.");
   const { directory, env = process.env } = options;
   let threadId = "";
   let turn: { started: Promise<{ turn: Turn }>; ended: Promise<void> } | undefined;

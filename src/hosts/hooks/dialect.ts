@@ -63,8 +63,8 @@ export interface Dialect {
   /** For a host that has several hooks share one answer. `answer` works it out. */
   share?(call: McpCall, answer: () => Promise<HookAnswer>): Promise<HookAnswer>;
   input(call: McpCall): HookInput;
-  /** The id under which hooks saw this call of one of Belay's tools. */
-  toolUseId(call: McpCall): string;
+  /** The id under which hooks saw this call, if it is the model's. */
+  toolUseId(call: McpCall): string | undefined;
   /** The kind, files and arguments of a call to one of the host's own tools. */
   describeCall(name: string, args: Record<string, unknown>, cwd: string): Promise<Partial<ToolCall>>;
   result(input: HookInput): { output: string; exitCode?: number };

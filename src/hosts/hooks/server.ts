@@ -33,7 +33,7 @@ await serveTools({
   describe: () => dialect.toolMarks,
   async run(tool, call) {
     rules.observe?.(call);
-    const callId = dialect.toolUseId(call);
+    const callId = dialect.toolUseId(call) ?? "";
     const session = events.calls.get(callId)?.session;
     if (!session) throw new Error("Belay's hooks are not running, so its tools are off. See `belay install`.");
     const permit = async (request: PermissionRequest): Promise<void> => {
@@ -45,6 +45,7 @@ await serveTools({
   },
   unlisted: {
     async [HOOK_TOOL](call) {
+      if (dialect.toolUseId(call)) throw new Error("Only the host's hooks call this tool.");
       rules.observe?.(call);
       const answer = (): Promise<HookAnswer> => events.answer(dialect.input(call), call.signal);
       return JSON.stringify(await (dialect.share?.(call, answer) ?? answer()));
