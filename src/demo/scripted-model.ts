@@ -13,7 +13,8 @@ const FORMATS: Record<string, WireFormat> = {
   "/v1/responses": responses,
 };
 /** How the hosts ask for a summary while they still offer their tools. */
-const SUMMARY_REQUEST = /You MUST summarize|Update the existing checkpoint|create a detailed summary of|CONTEXT CHECKPOINT COMPACTION/;
+const SUMMARY_REQUEST =
+  /You MUST summarize|Update the existing checkpoint|create a detailed summary of|CONTEXT CHECKPOINT COMPACTION/;
 
 type Body = { model: string } & Record<string, unknown>;
 
