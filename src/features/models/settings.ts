@@ -24,7 +24,7 @@ const tuning = z.strictObject({
 const entry = z.union([name, tuning.extend({ model: name })]);
 
 /** The keys that choose and tune a model, for an agent or a category. */
-export const modelFields = tuning.extend({
+const modelFields = tuning.extend({
   model: name.optional().describe("provider/id or an alias, with an optional level as in provider/id:high."),
   models: z.array(entry).optional().describe("The model, then its fallbacks."),
   fallback_models: z
