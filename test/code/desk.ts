@@ -32,7 +32,7 @@ export class Desk {
   refuses = (_request) => false;
   #calls = 0;
 
-  static async open(files, { programs = [], path = [], config = {}, git = true } = {}) {
+  static async open(files, { programs = [], path = [], config = {} } = {}) {
     const desk = new Desk();
     const machine = new Machine();
     const bin = join(machine.folder, "bin");
@@ -44,7 +44,7 @@ export class Desk {
     const language_servers = { edit_wait_seconds: 25, ...config.language_servers };
     machine.write(join(machine.home, ".config/belay/belay.jsonc"), JSON.stringify({ ...config, language_servers }));
     desk.write(files);
-    if (git) await machine.commitAll(desk.project);
+    await machine.commitAll(desk.project);
 
     for (const name of Object.keys(process.env)) vi.stubEnv(name, undefined);
     for (const [name, value] of Object.entries(machine.env)) vi.stubEnv(name, value);
@@ -113,18 +113,18 @@ export class Desk {
     return said;
   }
 
-  /** The live processes of this machine whose command line holds `text`. */
-  processes(text = "") {
-    return readdirSync("/proc").flatMap((pid) => {
-      try {
-        const [environment, command] = ["environ", "cmdline"].map((file) =>
-          readFileSync(`/proc/${pid}/${file}`, "utf8"),
-        );
-        const mine = /^\d+$/.test(pid) && environment.split("\0").includes(`HOME=${this.machine.home}`);
-        return mine && command.includes(text) ? { pid: Number(pid), command } : [];
-      } catch {
-        return [];
-      }
-    });
-  }
+  processes = (text) => processesOf(this.machine, text);
+}
+
+/** The live processes of a machine whose command line holds `text`. */
+export function processesOf(machine, text = "") {
+  return readdirSync("/proc").flatMap((pid) => {
+    try {
+      const [environment, command] = ["environ", "cmdline"].map((file) => readFileSync(`/proc/${pid}/${file}`, "utf8"));
+      const mine = /^\d+$/.test(pid) && environment.split("\0").includes(`HOME=${machine.home}`);
+      return mine && command.replaceAll("\0", " ").includes(text) ? { pid: Number(pid), command } : [];
+    } catch {
+      return [];
+    }
+  });
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { defineFeature } from "../../core/feature.ts";
+import { readText } from "../../core/system/files.ts";
 import { count } from "../../core/text.ts";
 import { defineTool } from "../../core/tools/tool.ts";
 import { type Hit, listHits, readable } from "../lsp/index.ts";
@@ -11,6 +12,8 @@ const SUMMARY = "by syntax pattern";
 const SHOWN_LINES = 300;
 /** Of a match that is longer than this, the start is enough. */
 const LINES_PER_MATCH = 5;
+
+const lineCount = (file: string): number => (readText(file) ?? "").trimEnd().split("\n").length;
 
 export const structural = defineFeature({
   name: "structural",
@@ -35,8 +38,11 @@ export const structural = defineFeature({
           const matches = found.filter(({ file }) => allowed.has(file));
           if (!matches.length) return "No matches.";
           const lines = new Map<string, Hit>();
+          const lengths = new Map(
+            [...allowed].map((file) => [file, around ? lineCount(file) : Number.POSITIVE_INFINITY]),
+          );
           for (const { file, line, endLine } of matches) {
-            const last = Math.min(endLine, line + LINES_PER_MATCH - 1) + around;
+            const last = Math.min(Math.min(endLine, line + LINES_PER_MATCH - 1) + around, lengths.get(file) ?? 0);
             for (let at = Math.max(line - around, 1); at <= last; at++) lines.set(`${file} ${at}`, { file, line: at });
           }
           const amount = found.length > MAX_MATCHES ? `Over ${MAX_MATCHES} places` : count(matches.length, "place");

@@ -4,6 +4,8 @@ import { createRequire } from "node:module";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 
+const MAX_OUTPUT = 256 * 2 ** 20;
+
 export interface Run {
   cwd?: string;
   input?: string;
@@ -25,14 +27,16 @@ export async function* astGrep<Item>(command: string, args: string[], run: Run):
   ended.catch(() => {});
   child.stdin.on("error", () => {}).end(run.input);
   try {
-    let found = false;
+    let printed = 0;
     for await (const line of createInterface({ input: child.stdout })) {
-      found = true;
+      printed += line.length;
+      // Each match comes with its whole lines, which in minified code is the whole file.
+      if (printed > MAX_OUTPUT) throw new Error("The matches are too many or too large. Leave out generated code.");
       yield JSON.parse(line);
     }
     const [complaint, [code]] = await ended;
     // Exit code 1 means no match. A pattern that does not parse is only warned about.
-    const failed = (code !== 0 && code !== 1) || (!found && /Pattern contains an ERROR|^ERROR: /m.test(complaint));
+    const failed = (code !== 0 && code !== 1) || (!printed && /Pattern contains an ERROR|^ERROR: /m.test(complaint));
     if (failed)
       throw new Error(`ast-grep: ${complaint.replace(/^(Help|See also|✖).*\n|╰▻ /gm, "").replace(/\n+/g, " ")}`);
   } finally {

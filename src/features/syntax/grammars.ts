@@ -12,6 +12,8 @@ export interface Grammar {
 
 const kinds = (names: string): Rule => ({ any: names.split(" ").map((kind) => ({ kind })) });
 const field = (name: string, rule: Rule): Rule => ({ has: { field: name, ...rule } });
+/** Without the negations, ast-grep would print the whole surrounding node with each match. */
+const inside = (rule: Rule): Rule => ({ not: { not: { inside: rule } } });
 const NAME = { pattern: "$NAME" };
 const BODY = field("body", { pattern: "$BODY" });
 
@@ -49,9 +51,12 @@ const javascript: Grammar = {
   ],
   others: [
     named("class_declaration"),
-    named("variable_declarator", "name", field("name", { kind: "identifier" }), {
-      inside: { inside: kinds("program export_statement") },
-    }),
+    named(
+      "variable_declarator",
+      "name",
+      field("name", { kind: "identifier" }),
+      inside({ inside: kinds("program export_statement") }),
+    ),
   ],
   calls: [named("call_expression", "function"), named("new_expression", "constructor")],
 };
@@ -89,9 +94,12 @@ export const GRAMMARS: Partial<Record<Language, Grammar>> = {
     functions: [named("function_definition", "name", BODY)],
     others: [
       named("class_definition"),
-      named("assignment", "left", field("left", { kind: "identifier" }), {
-        inside: { any: [{ kind: "module" }, { kind: "expression_statement", inside: { kind: "module" } }] },
-      }),
+      named(
+        "assignment",
+        "left",
+        field("left", { kind: "identifier" }),
+        inside({ any: [{ kind: "module" }, { kind: "expression_statement", inside: { kind: "module" } }] }),
+      ),
     ],
     calls: [named("call", "function")],
   },

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { blockEnd, symbolsInFiles } from "./index.ts";
+import { blockEnd, sourceFiles, symbolsInFiles } from "./index.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "belay-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -63,4 +63,14 @@ test.each([
   ["a.txt", "f();\n", 1, "kind of file"],
 ])("refuses a doubtful block in %s: %j", async (file, text, line, reason) => {
   await expect(blockEnd(file, text, line)).rejects.toThrow(reason);
+});
+
+test("lists the files that hold a word outside a repository too, and reads no symbols from minified ones", async () => {
+  const [plain, minified] = ["plain.mjs", "minified.mjs"].map((name) => join(folder, name));
+  writeFileSync(plain, "function rare() {}\n");
+  writeFileSync(minified, "function rare() {}".repeat(20_000));
+  writeFileSync(join(folder, "other.mjs"), "function rarely() {}\n");
+  const files = await sourceFiles(folder, { extensions: [".mjs"], words: ["rare"] });
+  expect(files).toEqual([minified, plain]);
+  expect([...(await symbolsInFiles(files)).values()].map(({ definitions }) => definitions.length)).toEqual([0, 1]);
 });

@@ -1,9 +1,13 @@
+import { readText } from "../../core/system/files.ts";
 import { findInFiles, findInText, type Query, type Span, type SyntaxNode } from "./find.ts";
 import { GRAMMARS, type Grammar } from "./grammars.ts";
 import { extensionsOf, type Language, languageOf } from "./languages.ts";
 
 /** Keeps a command line well below the system's limit. */
 const FILES_PER_RUN = 500;
+const MAX_FILES = 3000;
+/** A file with a line this long is taken for minified, and holds no symbols. */
+const MINIFIED = /^.{10000}/m;
 
 /** A name where it is defined or called. Lines count from 1. */
 export interface Mention {
@@ -37,7 +41,8 @@ export async function symbolsInFiles(
   { calls = false, signal }: { calls?: boolean | string[]; signal?: AbortSignal } = {},
 ): Promise<Map<string, Symbols>> {
   const nodes = new Map<string, Symbols>(files.map((file) => [file, { definitions: [], calls: [] }]));
-  const known = files.filter(grammarOf);
+  if (files.length > MAX_FILES) throw new Error(`That takes reading ${files.length} files; the limit is ${MAX_FILES}.`);
+  const known = files.filter((file) => grammarOf(file) && !MINIFIED.test(readText(file) ?? ""));
   for (let first = 0; first < known.length; first += FILES_PER_RUN) {
     const paths = known.slice(first, first + FILES_PER_RUN);
     for await (const node of findInFiles({ cwd: "/", paths, signal }, queryFor(paths, calls))) {
@@ -52,7 +57,7 @@ export async function symbolsInFiles(
 
 /** The definitions in `text`, read as the content of `file`. */
 export async function definitionsInText(file: string, text: string): Promise<Definition[]> {
-  if (!grammarOf(file)) return [];
+  if (!grammarOf(file) || MINIFIED.test(text)) return [];
   const nodes = await findInText(text, queryFor([file], false));
   return nodes.flatMap((node) => definitionOf({ ...node, file }));
 }
