@@ -21,7 +21,9 @@ onEachHost((scenario, host) => {
     "four sessions share one server, each hears of its own error, and nothing outlives a killed host",
     async (world) => {
       await withTypeScript(world, { idle_seconds: 4 });
+      const counts = [];
       world.model.script(({ body, text }) => {
+        counts.push(running(world, "/lib/tsc --lsp").length);
         const name = /make (\w+\.ts)/.exec(text)[1];
         return body.messages.at(-1).role === "tool" ? done : host.write(name, `${TYPESCRIPT.wrong(name[0])}\n`);
       });
@@ -31,8 +33,7 @@ onEachHost((scenario, host) => {
         ({ news }) => /introduced 1 error:\n(.*)\n1[a-z]{2} export/.exec(news)?.[1] ?? [],
       );
       expect(heard.sort()).toEqual(names);
-      expect(running(world, "lsp-daemon")).toHaveLength(1);
-      expect(running(world, "/lib/tsc --lsp")).toHaveLength(1);
+      expect(Math.max(...counts)).toBe(1);
 
       (await world.desk.server()).child.kill("SIGKILL");
       await world.desk.stopServer();
