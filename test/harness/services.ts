@@ -6,7 +6,7 @@ import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 
 export const TOKEN = "123:secret-token";
-export const USER = 4242;
+const USER = 4242;
 
 /** One server on loopback that stands in for Discord, Telegram, a webhook and an OTLP collector. */
 export class Services {
