@@ -26,13 +26,22 @@ export class Courier {
     }
   }
 
-  /** Takes the text of all waiting mail, for the caller to store with a prompt. */
-  async collect(session: Session): Promise<string[]> {
-    const texts: string[] = [];
-    await this.withMail(session, async (mail) => {
-      texts.push(...mail.map(({ text }) => text));
-    }).catch((error) => log("Cannot read the inbox", error));
-    return texts;
+  /**
+   * Takes the text of all waiting mail, for the caller to store with a prompt.
+   * A caller that can tell when the prompt is `stored` keeps the mail safe from a crash until then.
+   */
+  collect(session: Session, stored?: Promise<unknown>): Promise<string[]> {
+    return new Promise((resolve) => {
+      let texts: string[] = [];
+      this.withMail(session, async (mail, deliveryId) => {
+        texts = mail.map(({ text }) => text);
+        if (!stored || !texts.length) return;
+        resolve([...texts, `(delivery ${deliveryId})`]);
+        await stored;
+      })
+        .catch((error) => log("Cannot read the inbox", error))
+        .then(() => resolve(texts));
+    });
   }
 
   /** Sends the open work and all waiting mail as one message, if there is any. */
@@ -56,7 +65,7 @@ export class Courier {
   private withMail(session: Session, use: (mail: StoredMail[], deliveryId: string) => Promise<void>): Promise<void> {
     const queue = this.queue(session);
     const arrived = async (id: string): Promise<boolean> =>
-      (await this.host.transcript(session.id)).some(({ text }) => text.includes(`<belay id="${id}">`));
+      (await this.host.transcript(session.id)).some(({ text }) => text.includes(id));
     const delivery = queue.last.then(() => this.project.inbox.deliver(session.id, arrived, use));
     queue.last = delivery.catch(() => {});
     return delivery;

@@ -76,16 +76,22 @@ export class Gate {
   /** A prompt starts a turn. Gives the text of the mail that waited for it. */
   async prompted(session: Session): Promise<string[]> {
     const lane = this.lane(session);
-    if (!lane.starting) lane.renew();
+    const { starting } = lane;
+    if (!starting) lane.renew();
     lane.starting = false;
     if (lane.interruption) return [];
     lane.enter("busy");
-    return this.courier.collect(session);
+    if (!starting) return this.courier.collect(session);
+    const stored = new Promise<void>((resolve) => {
+      lane.onPromptStored = resolve;
+    });
+    return this.courier.collect(session, stored);
   }
 
   /** The host is about to make a request, whoever started the turn, and waits until this resolves. */
   async working(session: Session): Promise<void> {
     const lane = this.lane(session);
+    lane.onPromptStored?.();
     // The abort came before the host had started the turn.
     if (lane.interruption) return this.endings.abortTurn(session);
     lane.refusal &&= "seen";

@@ -29,10 +29,13 @@ export class Lane {
   ending: Ending = { kind: "finished", reply: "" };
   /** Aborts when the phase ends. */
   decision = new AbortController();
+  /** Called at the next request or the end of the phase, when the host is done storing a prompt. */
+  onPromptStored?: () => void;
   onDecided: (() => void)[] = [];
   onSettled: ((outcome: Outcome) => void)[] = [];
 
   enter(phase: Phase): void {
+    this.onPromptStored?.();
     this.decision.abort();
     this.decision = new AbortController();
     this.phase = phase;

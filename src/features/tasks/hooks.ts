@@ -16,7 +16,7 @@ export function supervision(belay: Belay, supervisor: Supervisor): Hook {
     prompt({ session }) {
       if (state(session).searchedForOrphans) return;
       state(session).searchedForOrphans = true;
-      const orphans = supervisor.closeOrphans(session);
+      const orphans = supervisor.closeOrphans(session).filter(({ group }) => !group);
       return { context: orphans.map((task) => report(task)).join("\n\n") };
     },
     async beforeRequest({ session, signal }) {

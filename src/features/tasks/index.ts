@@ -8,7 +8,7 @@ import { supervisorOf } from "./supervisor.ts";
 import { taskTool } from "./task-tool.ts";
 
 /** @public */
-export { assign } from "./assignment.ts";
+export { type Assignment, assign, modelFor } from "./assignment.ts";
 /** @public */
 export { report } from "./report.ts";
 /** @public */

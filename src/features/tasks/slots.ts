@@ -1,5 +1,6 @@
 import { type ModelRef, modelName, type Session } from "../../core/session.ts";
 import type { TaskSettings } from "./settings.ts";
+import type { Group } from "./task.ts";
 
 interface Claim {
   session: Session;
@@ -11,6 +12,7 @@ const HOST_DEFAULT: ModelRef = { provider: "", id: "" };
 
 /** Limits how many children work at once on each model and provider. The tree with the fewest at work goes next. */
 export class Slots {
+  readonly groups = new WeakMap<Session, Group>();
   private readonly held = new Map<Session, ModelRef>();
   private queue: Claim[] = [];
 
@@ -52,8 +54,15 @@ export class Slots {
   private next(): Claim | undefined {
     const holders = [...this.held.keys()];
     const load = ({ session }: Claim): number => holders.filter(({ root }) => root === session.root).length;
-    const ready = this.queue.filter(({ model }) => this.hasRoom(model));
+    const ready = this.queue.filter(({ session, model }) => this.hasRoom(model) && this.groupHasRoom(session));
     return ready.length ? ready.reduce((best, claim) => (load(claim) < load(best) ? claim : best)) : undefined;
+  }
+
+  private groupHasRoom(session: Session): boolean {
+    const group = this.groups.get(session);
+    return (
+      !group || [...this.held.keys()].filter((each) => this.groups.get(each)?.id === group.id).length < group.limit
+    );
   }
 
   private hasRoom(model: ModelRef): boolean {

@@ -9,7 +9,7 @@ import { clip, messageOf } from "../../core/text.ts";
 import { report } from "./report.ts";
 import { taskSettings } from "./settings.ts";
 import { Slots } from "./slots.ts";
-import { isOpen, type Task, taskRecords } from "./task.ts";
+import { type Group, isOpen, type Task, taskRecords } from "./task.ts";
 
 export interface TaskSpec {
   description: string;
@@ -18,6 +18,7 @@ export interface TaskSpec {
   category?: string;
   model?: ModelRef;
   files?: Attachment[];
+  group?: Group;
 }
 
 /** A task that this process is working on. */
@@ -55,16 +56,21 @@ export class Supervisor {
     const description = clip(spec.description, 80);
     await this.admit(parent);
     const id = await this.belay.host.createChild(parent, { title: description, agent, model });
-    return this.launch(parent, { id, description, agent, category, model }, spec);
+    return this.launch(parent, { id, description, agent, category, model, group: spec.group }, spec);
   }
 
   /** Gives a child that has ended, here or in an earlier process, another prompt. */
   async resume(parent: Session, id: string, prompt: string, model?: ModelRef): Promise<Task> {
     await this.admit(parent);
+    return this.wake(parent, id, prompt, model);
+  }
+
+  /** The same, without counting as another child. The caller has limits of its own. */
+  wake(parent: Session, id: string, prompt: string, model?: ModelRef): Task {
     const task = this.childOf(parent, id);
     if (isOpen(task)) throw new Error(`Task ${id} is still ${task.status}. Wait for its result, or cancel it first.`);
-    const { description, agent, category } = task;
-    return this.launch(parent, { id, description, agent, category, model: model ?? task.model }, { prompt });
+    const { description, agent, category, group } = task;
+    return this.launch(parent, { id, description, agent, category, group, model: model ?? task.model }, { prompt });
   }
 
   /** Gives the task once it has ended, in place of the mail that would report it, or as it stands when `signal` aborts. */
@@ -153,7 +159,7 @@ export class Supervisor {
 
   private launch(
     parent: Session,
-    identity: Pick<Task, "id" | "description" | "agent" | "category" | "model">,
+    identity: Pick<Task, "id" | "description" | "agent" | "category" | "model" | "group">,
     input: Pick<TaskSpec, "prompt" | "files">,
   ): Task {
     const task = this.save({
@@ -170,6 +176,7 @@ export class Supervisor {
     });
     const { agent, category, model } = task;
     const child = Object.assign(this.belay.session(task.id, parent), { agent, category, model });
+    if (task.group) this.slots.groups.set(child, task.group);
     const cancelled = new AbortController();
     // The parent may have been stopped while the host was creating the child.
     if (this.belay.gate.isHalted(parent)) cancelled.abort("Its parent was stopped.");

@@ -4,6 +4,12 @@ import type { ModelRef } from "../../core/session.ts";
 import type { Records } from "../../core/store/store.ts";
 import type { Owner } from "../../core/system/owner.ts";
 
+/** Tasks that another feature runs and reports on, of which only `limit` work at once. */
+export interface Group {
+  id: string;
+  limit: number;
+}
+
 /** A child session, and its work on the latest prompt that it was given. */
 export interface Task {
   /** The child session's id. */
@@ -12,6 +18,7 @@ export interface Task {
   description: string;
   agent: string;
   category?: string;
+  group?: Group;
   /** The model that ran last. */
   model?: ModelRef;
   status: "queued" | "running" | Outcome["status"];
