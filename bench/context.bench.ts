@@ -68,7 +68,7 @@ test.each([0, 30, 300, 3000])("%i skills", async (count) => {
   let opened = null;
   report(
     `${count} skills: start-up`,
-    await timed(() => (opened = project.open(only("models", "agents", "skills"), host))),
+    await timed(() => (opened = project.open(only("models", "agents", "skills", "claude-code"), host))),
   );
   const tool = opened.belay.tools.find(({ name }) => name === "skill");
   const definition = JSON.stringify({
