@@ -75,7 +75,7 @@ test.each([SMALL, LARGE])("the syntax tools on $name", async (project) => {
   const label = `syntax, ${project.name}`;
   await timeGraph(desk, label, project, /Answered by syntax/);
   report(`${label}: outline`, await timed(() => desk.call("codegraph_outline"), /Answered by syntax/));
-  const search = { lang: "ts", pattern: `${project.symbol}($$$A)` };
+  const search = { lang: "ts", pattern: "$A.length" };
   report(`${label}: search`, await timed(() => desk.call("ast_grep_search", search), /place/));
   const index = desk.belay.tools.at(-1).description.split("\n").slice(1).join("\n");
   report("the index lines of these tools", countTokens(index), { unit: "tokens", target: 150 });

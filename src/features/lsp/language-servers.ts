@@ -20,7 +20,7 @@ interface InstallDecision {
   decision: "allowed" | "declined";
 }
 
-type Files = Pick<Job, "files" | "texts">;
+type Files = Pick<Job, "files" | "texts" | "mayRecall">;
 
 /** Chooses the servers for a project's files, and puts questions to them through the daemon. */
 export class LanguageServers {

@@ -49,7 +49,11 @@ export async function newErrors(
           .map(([file, change]) => [file, change[side] ?? ""]),
       );
     const errorsOf = async (file: string, side: "before" | "after"): Promise<Diagnostic[]> => {
-      const [report = []] = await servers.diagnose(launch, { files: [file], texts: state(side) }, signal);
+      const [report = []] = await servers.diagnose(
+        launch,
+        { files: [file], texts: state(side), mayRecall: side === "before" },
+        signal,
+      );
       return report.filter((diagnostic) => severityOf(diagnostic) === 1);
     };
     const after = new Map<string, Diagnostic[]>();

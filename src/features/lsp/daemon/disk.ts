@@ -33,4 +33,9 @@ export class Disk {
     this.stamps = now;
     return changes;
   }
+
+  /** The state of all files but these, at the last look. */
+  stateWithout(files: object): string {
+    return [...(this.stamps ?? [])].filter(([file]) => !(file in files)).join();
+  }
 }

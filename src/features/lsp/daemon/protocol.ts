@@ -28,6 +28,8 @@ export interface Job {
   files: string[];
   /** Texts that stand in for the files on disk during this job. */
   texts?: Record<string, string>;
+  /** An earlier report on these very texts will do, if no other file has changed since. */
+  mayRecall?: boolean;
 }
 
 export type Task = { kind: "warm" } | { kind: "diagnose" } | { kind: "request"; method: string; params: object };

@@ -1,6 +1,7 @@
 import { pathToFileURL } from "node:url";
 import type { Diagnostic } from "vscode-languageserver-protocol";
 import { readText } from "../../../core/system/files.ts";
+import { digest } from "../../../core/text.ts";
 import { handles } from "../servers.ts";
 import type { Connection } from "./connection.ts";
 import { DELETED, Disk } from "./disk.ts";
@@ -9,12 +10,15 @@ import type { Job, Task } from "./protocol.ts";
 import { Reports } from "./reports.ts";
 
 const KEPT_OPEN = 40;
+const KEPT_REPORTS = 20;
 
 /** Keeps one server's idea of the files true, and runs jobs against it. */
 export class Workspace {
   private readonly documents: Documents;
   private readonly reports: Reports;
   private readonly disk: Disk;
+  /** What one edit left is what the next one finds, which saves checking it again. */
+  private readonly recent = new Map<string, Diagnostic[][]>();
 
   constructor(private readonly connection: Connection) {
     this.documents = new Documents(connection);
@@ -25,6 +29,8 @@ export class Workspace {
   async run(job: Job & Task, signal: AbortSignal): Promise<unknown> {
     signal.throwIfAborted();
     if (job.kind === "warm" && job.files.every((file) => this.documents.open.has(file))) return null;
+    const recalled = job.mayRecall && this.recent.get(this.stateOf(job));
+    if (recalled) return recalled;
     await this.connection.unlessEnded(this.connection.ready, signal);
     const documents = await this.synchronise(job);
     if (job.kind === "warm") {
@@ -38,7 +44,13 @@ export class Workspace {
     }
     const reports: Diagnostic[][] = [];
     for (const document of documents) reports.push(await this.reports.fresh(document, job.timeoutMs, signal));
+    this.recent.set(this.stateOf(job), reports);
+    for (const old of [...this.recent.keys()].slice(0, -KEPT_REPORTS)) this.recent.delete(old);
     return reports;
+  }
+
+  private stateOf({ files, texts = {} }: Job): string {
+    return digest(JSON.stringify([files, texts, this.disk.stateWithout(texts)]));
   }
 
   private async synchronise({ files, texts = {}, launch }: Job): Promise<Document[]> {
