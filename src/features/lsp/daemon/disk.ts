@@ -4,7 +4,9 @@ import { git } from "../../../core/system/git.ts";
 import type { Launch } from "./protocol.ts";
 
 /** The protocol's FileChangeType. */
-export const [CREATED, CHANGED, DELETED] = [1, 2, 3];
+const CREATED = 1;
+const CHANGED = 2;
+export const DELETED = 3;
 
 /**
  * Finds what changed on disk between two jobs, whoever changed it. Asking at the time of the job leaves no gap in
