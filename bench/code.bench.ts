@@ -50,7 +50,7 @@ test.each([
   ["pyright-langserver", SMALL_PYTHON],
   ["tsc", LARGE],
   ["typescript-language-server", LARGE],
-])("edits and the call graph with %s", async (program, project) => {
+])("edits and the call graph with %s, case %#", async (program, project) => {
   const files = project.files();
   const desk = await Desk.open(files, { programs: [program] });
   const label = `${program}, ${project.name} (${Object.values(files).join("").split("\n").length} lines)`;
