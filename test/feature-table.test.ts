@@ -44,10 +44,17 @@ const FEATURES = [
 test("the table in docs/hosts.md is what the hosts declare; `npx vitest run feature-table -u` rewrites it", async () => {
   const rows = [
     ["Feature", ...HOSTS.map(([title]) => title)],
-    ["---", ...HOSTS.map(() => "---")],
     ...FEATURES.map(([title, has]) => [title, ...HOSTS.map(([, , port]) => (has(port) ? "yes" : "no"))]),
   ];
-  const table = rows.map((cells) => `| ${cells.join(" | ")} |\n`).join("");
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((cells) => cells[column].length)));
+  rows.splice(
+    1,
+    0,
+    widths.map((width) => "-".repeat(width)),
+  );
+  const table = rows
+    .map((cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |\n`)
+    .join("");
   const page = readFileSync("docs/hosts.md", "utf8").replace(/^\| Feature .*\n(\|.*\n)*/m, table);
   expect(page).toContain(table);
   await expect(page).toMatchFileSnapshot("../docs/hosts.md");

@@ -30,7 +30,7 @@ onEachHost(
       for (const next of [chat, await world.chat()]) {
         await next.say("what did you change?");
         await next.idle();
-        expect(world.model.requests.at(-1).news).not.toContain("belay>");
+        expect(world.model.requests.at(-1).news).not.toMatch(/Belay runs these|hook_prompt|Stop hook/);
       }
       expect(world.model.requests).toHaveLength(7);
     });

@@ -33,5 +33,3 @@ export const hostNamed = (name) => [...openCodes, ...hookHosts].find((host) => h
 /** The hosts with these names. `HOSTS=opencode-2,claude npm test` leaves out all others. */
 export const hostsAmong = (names) =>
   names.filter((name) => process.env.HOSTS?.split(",").includes(name) ?? true).map(hostNamed);
-
-export const hosts = hostsAmong(OPENCODES);
