@@ -1,0 +1,166 @@
+import type { Belay } from "../../core/belay.ts";
+import type { OpenWork } from "../../core/events.ts";
+import type { Hook } from "../../core/feature.ts";
+import type { Session } from "../../core/session.ts";
+import type { Records } from "../../core/store/store.ts";
+import { log } from "../../core/system/log.ts";
+import { contains } from "../../core/system/paths.ts";
+import { fill } from "../../core/text.ts";
+import { Tree } from "../../core/tree.ts";
+import { Goals } from "../goal/index.ts";
+import brief from "./brief.md";
+import conflict from "./conflict.md";
+import failed from "./failed.md";
+import { describeMerge, listed, merge } from "./merge.ts";
+import { redirect, stayInside } from "./redirect.ts";
+import { type Worktree, Worktrees } from "./worktrees.ts";
+
+const HOOK = "worktrees";
+
+/** A worktree while a child has it. */
+interface Seat {
+  owner: Session;
+  /** Unset before the child's first tool call and after each merge, so that new work starts from the latest tree. */
+  ready?: Promise<Worktree>;
+  /** What became of the last work. */
+  note?: string;
+}
+
+const all = new WeakMap<Belay, ChildWorktrees>();
+
+export function childWorktrees(belay: Belay): ChildWorktrees {
+  const found = all.get(belay) ?? new ChildWorktrees(belay);
+  all.set(belay, found);
+  return found;
+}
+
+/** Keeps children in their worktrees, and merges what they finish. A child's own children share its worktree. */
+export class ChildWorktrees {
+  private readonly worktrees: Worktrees;
+  private readonly folders: Records<string>;
+  private readonly seats = new Map<string, Seat>();
+  private tidying: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly belay: Belay) {
+    this.worktrees = new Worktrees(belay);
+    this.folders = belay.store.records("session-worktree");
+  }
+
+  /** Has `create` make a child, in a new worktree if one is `wanted`, and gives the child's id. */
+  async house(parent: Session, wanted: boolean | undefined, create: (directory: string) => Promise<string>): Promise<string> {
+    if (!wanted || parent.tree) return create(this.belay.directoryOf(parent));
+    if (!this.belay.dispatcher.hooks.some(({ name }) => name === HOOK)) throw new Error("The config disables worktrees.");
+    const worktree = await this.worktrees.create();
+    const id = await create(this.worktrees.within(worktree.folder)).catch(async (error) => {
+      await this.worktrees.removeIfMerged(worktree);
+      throw error;
+    });
+    this.folders.put(id, parent.id, worktree.folder);
+    this.seat(this.belay.session(id, parent), worktree.folder).ready = Promise.resolve(worktree);
+    return id;
+  }
+
+  /** Puts a child from an earlier process back into its worktree. */
+  enter(child: Session): void {
+    const folder = child.parent && !child.tree && this.folders.get(child.id);
+    if (folder) this.seat(child, folder);
+  }
+
+  /** What became of a child's work, for its parent. */
+  describe(child: Session): string | undefined {
+    const seat = this.seatOf(child);
+    if (seat?.owner !== child) return undefined;
+    return seat.note ?? `Nothing is merged. Any changes are kept in ${child.tree?.root}.`;
+  }
+
+  /** Removes the worktrees that nobody works in and that hold nothing unmerged. A child that goes on gets a new one. */
+  tidy(root?: Session): Promise<unknown> {
+    this.tidying = this.tidying.then(async () => {
+      for (const [folder, seat] of this.seats) {
+        const worktree = this.worktrees.get(folder);
+        if (!worktree || (root && (seat.owner.root !== root || this.belay.gate.isActive(seat.owner)))) continue;
+        seat.ready = undefined;
+        await this.worktrees.removeIfMerged(worktree).catch((error) => log(`Cannot remove ${folder}`, error));
+      }
+    });
+    return this.tidying;
+  }
+
+  hook(): Hook {
+    const { belay } = this;
+    const briefing = ({ session }: { session: Session }): { context?: string } => {
+      this.enter(session);
+      return { context: session.tree && fill(brief, { directory: belay.directoryOf(session) }) };
+    };
+    return {
+      name: HOOK,
+      // A merge waits for its turn and for the checks.
+      timeoutMs: Number.POSITIVE_INFINITY,
+      prompt: briefing,
+      compaction: briefing,
+      beforeTool: async ({ session, call }) => {
+        this.enter(session);
+        const seat = this.seatOf(session);
+        if (!seat || !session.tree) return;
+        seat.note = undefined;
+        seat.ready ??= this.open(session.tree.root);
+        const worktree = await seat.ready.catch((error) => {
+          seat.ready = undefined;
+          throw error;
+        });
+        return redirect(belay, this.worktrees, worktree, call);
+      },
+      permit({ session: { tree }, request }) {
+        if (tree && "path" in request && contains(belay.root, request.path) && !contains(tree.root, request.path))
+          return { deny: `This tool works only on the main tree. ${stayInside(tree.root)}` };
+      },
+      finishing: ({ session, signal }) => this.finish(session, signal),
+      settled: ({ session }) => void (session.parent || this.tidy(session)),
+      deleted: ({ session }) => void (session.tree && this.folders.delete(session.id)),
+    };
+  }
+
+  private seatOf({ tree }: Session): Seat | undefined {
+    return tree && this.seats.get(tree.root);
+  }
+
+  private seat(owner: Session, folder: string): Seat {
+    owner.tree = new Tree(folder);
+    const seat = { owner };
+    this.seats.set(folder, seat);
+    return seat;
+  }
+
+  private async open(folder: string): Promise<Worktree> {
+    await this.tidying;
+    const worktree = this.worktrees.get(folder);
+    if (!worktree) return this.worktrees.create(folder);
+    if (!(await this.worktrees.unmergedFiles(worktree)).length) await this.worktrees.catchUp(worktree);
+    return worktree;
+  }
+
+  private async finish(session: Session, signal: AbortSignal): Promise<OpenWork | undefined> {
+    const seat = this.seatOf(session);
+    if (seat?.owner !== session || !session.tree) return;
+    await this.tidying;
+    const worktree = this.worktrees.get(session.tree.root);
+    if (!worktree || !(await this.worktrees.unmergedFiles(worktree)).length) {
+      Object.assign(seat, { ready: undefined, note: describeMerge({ kind: "merged", files: [], excused: [] }) });
+      return;
+    }
+    const goals = new Goals(this.belay);
+    const missing = goals.missingChecks();
+    if (missing) return { open: missing };
+    const ofGoal = goals.running(session.root.id)?.criteria.filter(({ author }) => author === "user");
+    const checks = ofGoal?.flatMap(({ command, cwd }) => (command ? { command, cwd } : [])) ?? goals.configuredChecks();
+
+    const result = await merge(this.worktrees, worktree, { checks, excusing: true, signal });
+    const summary = describeMerge(result);
+    if (result.kind === "conflict") return { open: summary, resume: fill(conflict, { files: listed(result.files) }) };
+    if (result.kind === "failed") {
+      const { command, output } = result.evidence;
+      return { open: summary, resume: fill(failed, { command, output }) };
+    }
+    Object.assign(seat, { ready: undefined, note: summary });
+  }
+}

@@ -1,0 +1,41 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Belay } from "../../core/belay.ts";
+import type { DecisionOf, ToolCall } from "../../core/events.ts";
+import { contains } from "../../core/system/paths.ts";
+import type { Worktree, Worktrees } from "./worktrees.ts";
+
+const PATH_ARGUMENTS = ["path", "filePath", "file_path", "workdir"];
+const PATCHED_FILE = /^(\*\*\* (?:(?:Add|Update|Delete) File|Move to): *)(.+?)(?=\s*$)/gm;
+const HOME = /(?:~|\$HOME|\$\{HOME\})(?=\/)/g;
+
+export const stayInside = (folder: string): string =>
+  `You work in a copy of the project, ${folder}. Use paths in it, or relative ones.`;
+
+/** Points a call at a worktree, wherever it names the user's tree or would fall back on it. */
+export function redirect(belay: Belay, worktrees: Worktrees, { folder, shared }: Worktree, call: ToolCall): DecisionOf<"beforeTool"> {
+  // What the arguments of another plugin's tool or an MCP server's mean is unknown.
+  if (call.kind === "other" && !belay.toolNames.includes(call.name)) return {};
+  const moved = (name: string): string => {
+    const path = resolve(belay.directory, name.replace(/^~(?=\/)/, homedir));
+    return contains(belay.root, path) && !contains(folder, path) ? worktrees.within(folder, path) : path;
+  };
+  const args: ToolCall["args"] = {};
+  if (call.kind === "shell") args.workdir = moved(".");
+  if (call.kind === "search") args.path = moved(".");
+  for (const name of PATH_ARGUMENTS) if (typeof call.args[name] === "string") args[name] = moved(call.args[name]);
+  if (typeof call.args.patchText === "string")
+    args.patchText = call.args.patchText.replace(PATCHED_FILE, (_line, label, name) => label + moved(name));
+
+  const paths = call.paths.map(moved);
+  const writes = ["edit", "write", "patch"].includes(call.kind);
+  const linked = writes && shared.find((name) => paths.some((path) => contains(join(folder, name), path)));
+  if (linked) return { deny: `${linked} is shared with the main tree, so it cannot be edited from a worktree.` };
+  return namesFolder(call.command?.replaceAll(folder, "") ?? "", belay.root) ? { deny: stayInside(folder) } : { args, paths };
+}
+
+const namesFolder = (command: string, root: string): boolean =>
+  command
+    .replace(HOME, homedir)
+    .split(root)
+    .some((after, index, parts) => index > 0 && !/^[\w.-]/.test(after) && !/[\w.-]$/.test(parts[index - 1] ?? ""));

@@ -1,0 +1,126 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { basename, join, relative } from "node:path";
+import type { Project } from "../../core/project.ts";
+import type { Records } from "../../core/store/store.ts";
+import { readText } from "../../core/system/files.ts";
+import { git } from "../../core/system/git.ts";
+import { stateFolder } from "../../core/system/paths.ts";
+import { withLocks } from "../edit/index.ts";
+import { bringDependencies } from "./dependencies.ts";
+import { worktreeSettings } from "./settings.ts";
+import { changedFiles, pathsIn, plumb, snapshot } from "./snapshots.ts";
+
+export interface Worktree {
+  folder: string;
+  /** The state of the user's tree that it last took in. What differs from this is unmerged work. */
+  base: string;
+  /** Folders whose files are hard links to the user's. */
+  shared: string[];
+  /** The files in which the last merge left conflict markers. */
+  marked: string[];
+}
+
+const NEVER = new AbortController().signal;
+
+/** The git worktrees that Belay has made of one project. */
+export class Worktrees {
+  private readonly records: Records<Worktree>;
+
+  constructor(readonly project: Project) {
+    this.records = project.store.records("worktree");
+  }
+
+  get(folder: string): Worktree | undefined {
+    return existsSync(folder) ? this.records.get(folder) : undefined;
+  }
+
+  /** A new place for a worktree, outside the user's tree. */
+  newFolder(): string {
+    const home = join(stateFolder(), "worktrees");
+    mkdirSync(home, { recursive: true, mode: 0o700 });
+    return join(realpathSync(home), `${basename(this.project.root)}-${randomBytes(4).toString("hex")}`);
+  }
+
+  /** The place in a worktree that stands for one in the user's tree. */
+  within(folder: string, path: string = this.project.directory): string {
+    return join(folder, relative(this.project.root, path));
+  }
+
+  /** Makes a copy of the tree as it is now. On a `branch`, what the user has not committed stays uncommitted. */
+  async create(folder: string = this.newFolder(), branch?: string): Promise<Worktree> {
+    const { root, config, trust } = this.project;
+    if (!existsSync(join(root, ".git"))) throw new Error(`A worktree needs a git repository, and ${root} is in none.`);
+    const base = await snapshot(root);
+    const start = branch ? ["-b", branch, "--", folder] : ["--detach", "--", folder, base];
+    // Git fails if it meets another worktree that is half made. `--force` takes over one that was deleted by hand.
+    await this.alone("list", NEVER, () => plumb(root, "worktree", "add", "--force", "--no-checkout", ...start));
+    await plumb(folder, "read-tree", "--reset", "-u", base);
+    if (branch) await plumb(folder, "reset", "--quiet");
+    mkdirSync(this.within(folder), { recursive: true });
+    const shared = await bringDependencies(root, folder, config.read(worktreeSettings).worktrees.include);
+    trust.extendTo(folder);
+    return this.save({ folder, base, shared, marked: [] });
+  }
+
+  /** Merges the user's tree as it is now into a worktree, and gives the files that are in conflict there. */
+  async catchUp(worktree: Worktree): Promise<string[]> {
+    const { folder, base } = worktree;
+    const unresolved = await this.conflicts(worktree);
+    if (unresolved.length) return unresolved;
+    const [own, theirs] = await Promise.all([snapshot(folder), snapshot(this.project.root)]);
+    await plumb(folder, "update-ref", "--no-deref", "HEAD", own);
+    await plumb(folder, "reset", "--quiet");
+    await plumb(folder, "update-index", "-q", "--refresh");
+    const failure = await plumb(folder, "merge-recursive", base, "--", "HEAD", theirs).then(
+      () => undefined,
+      (error: Error) => error,
+    );
+    const conflicts = await unmerged(folder);
+    if (failure && !conflicts.length) throw failure;
+    await plumb(folder, "update-ref", "--no-deref", "HEAD", theirs);
+    this.save(Object.assign(worktree, { base: theirs, marked: conflicts.filter((path) => hasMarkers(folder, path)) }));
+    return conflicts;
+  }
+
+  async unmergedFiles({ folder, base }: Worktree): Promise<string[]> {
+    return changedFiles(folder, base, await snapshot(folder));
+  }
+
+  /** Removes a worktree unless it holds unmerged work, and says whether it did. */
+  async removeIfMerged(worktree: Worktree): Promise<boolean> {
+    if ((await this.unmergedFiles(worktree)).length) return false;
+    await this.alone("list", NEVER, () => git(this.project.root, "worktree", "remove", "--force", worktree.folder));
+    this.records.delete(worktree.folder);
+    return true;
+  }
+
+  /** Runs `work` while no other of its kind runs on this project, in any process. */
+  alone<T>(kind: "list" | "merge", signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    const { store, root } = this.project;
+    return withLocks(store, [`worktree ${kind} ${root}`], signal, work, Number.POSITIVE_INFINITY);
+  }
+
+  save(worktree: Worktree): Worktree {
+    this.records.put(worktree.folder, this.project.root, worktree);
+    return worktree;
+  }
+
+  /** A conflict in text ends with its markers. Any other, such as in an image or a deleted file, ends with `git add`. */
+  private async conflicts({ folder, marked }: Worktree): Promise<string[]> {
+    const others = (await unmerged(folder)).filter((path) => !marked.includes(path));
+    return [...marked.filter((path) => hasMarkers(folder, path)), ...others];
+  }
+}
+
+const unmerged = async (folder: string): Promise<string[]> =>
+  pathsIn(await plumb(folder, "diff-files", "--name-only", "--diff-filter=U", "-z"));
+
+function hasMarkers(folder: string, path: string): boolean {
+  try {
+    return /^(?:<{7,}|>{7,}) /m.test(readText(join(folder, path)) ?? "");
+  } catch {
+    // It is a folder on one side.
+    return false;
+  }
+}
