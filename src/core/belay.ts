@@ -180,9 +180,10 @@ export class Belay extends Project {
     if (call.name === GATEWAY) return;
     session.silence.toolStarted();
     if (this.disabledTools.includes(call.name)) throw new Error(`${call.name} is disabled.`);
-    for await (const { deny, args } of this.dispatcher.decisions("beforeTool", { session, call })) {
+    for await (const { deny, args, paths } of this.dispatcher.decisions("beforeTool", { session, call })) {
       if (deny) throw new Error(deny);
       Object.assign(call.args, args);
+      call.paths = paths ?? call.paths;
     }
     noteToolUse(session);
     this.changes.watch(session, call);

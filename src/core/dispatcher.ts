@@ -11,6 +11,7 @@ const ON_FAILURE: { [Name in EventName]?: (reason: string) => DecisionOf<Name> }
   permit: (reason) => ({ deny: reason }),
   beforeChild: (reason) => ({ deny: reason }),
   idle: (reason) => ({ open: reason }),
+  finishing: (reason) => ({ open: reason }),
 };
 
 /** Hands events to the hooks, one at a time in the order of the feature list. */

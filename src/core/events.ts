@@ -108,8 +108,8 @@ export interface Events {
   beforeChild: { input: object; decision: { deny?: string } };
   /** The model ended its turn, and the session waits for its children. */
   waiting: { input: object; decision: never };
-  /** Handlers are guards: one that fails denies the call. `args` replace the call's own of the same names. */
-  beforeTool: { input: { call: ToolCall }; decision: { deny?: string; args?: ToolCall["args"] } };
+  /** Handlers are guards: one that fails denies the call. `args` replace the call's own of the same names, and `paths` are the files that it then names. */
+  beforeTool: { input: { call: ToolCall }; decision: { deny?: string; args?: ToolCall["args"]; paths?: string[] } };
   /** One of Belay's tools is about to ask the host for a permission. Handlers are guards. */
   permit: { input: { request: PermissionRequest }; decision: { deny?: string } };
   /** A tool succeeded. `output` replaces its result, for later handlers too. `changes` omits the shell's. */
@@ -119,6 +119,8 @@ export interface Events {
   };
   /** The model ended its turn, and no child or mail is outstanding. `signal` aborts when the user steps in. */
   idle: { input: { reply: string; asked: boolean; signal: AbortSignal }; decision: OpenWork };
+  /** The idle hooks found nothing open, and the model asked nothing. The work is about to count as done. */
+  finishing: { input: { signal: AbortSignal }; decision: OpenWork };
   /** The history is being summarised. The context returned is in the next request, whatever the summary says. */
   compaction: { input: object; decision: Context };
   /** The host waits for the user. `answered` aborts when it no longer does. */

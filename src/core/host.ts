@@ -84,8 +84,11 @@ export interface Host {
   readonly can: Capabilities;
   /** Adds a message of Belay's to a session, starting a turn if it is idle. Only the turn gate calls this. */
   send(session: Session, text: string): Promise<void>;
-  /** Creates a child session, and gives its id. */
-  createChild(parent: Session, child: { title: string; agent: string; model?: ModelRef }): Promise<string>;
+  /** Creates a child session, and gives its id. A host that cannot start it in `directory` must take `workdir` for its shell. */
+  createChild(
+    parent: Session,
+    child: { title: string; agent: string; model?: ModelRef; directory: string },
+  ): Promise<string>;
   /** Starts a child's turn on its `agent` and `model`, under rules no looser than its parent's. */
   prompt(child: Session, text: string, files: Attachment[]): Promise<void>;
   /** Whether `retry` works for this session. A host without it has no fallback between models. */

@@ -1,8 +1,10 @@
 import { realpathSync } from "node:fs";
+import { join, relative } from "node:path";
 import { Config } from "./config/config.ts";
 import { configSources } from "./config/sources.ts";
 import type { Feature } from "./feature.ts";
 import { Inbox } from "./gate/inbox.ts";
+import type { Session } from "./session.ts";
 import { Journal } from "./store/journal.ts";
 import { Store } from "./store/store.ts";
 import { isAlive, type Owner, thisProcess } from "./system/owner.ts";
@@ -32,6 +34,11 @@ export class Project {
     this.tree = new Tree(this.root);
     this.trust = new Trust(this.store, this.root);
     this.config = new Config(configSources(this.directory, this.root), features, this.trust);
+  }
+
+  /** Where a session's commands run. */
+  directoryOf({ tree }: Session): string {
+    return tree ? join(tree.root, relative(this.root, this.directory)) : this.directory;
   }
 
   /** Records which host a session lives in, so that the command line resumes it there. */

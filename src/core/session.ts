@@ -1,4 +1,5 @@
 import { Silence } from "./silence.ts";
+import type { Tree } from "./tree.ts";
 
 export interface ModelRef {
   provider: string;
@@ -21,12 +22,15 @@ export class Session {
   window?: number;
   /** When a tool last started or ended here or in a descendant. */
   lastToolAt = 0;
+  /** The copy of the project that it works in, if not the user's own tree. */
+  tree?: Tree;
 
   constructor(
     readonly id: string,
     readonly parent?: Session,
   ) {
     this.root = parent?.root ?? this;
+    this.tree = parent?.tree;
     parent?.children.add(this);
   }
 

@@ -13,12 +13,14 @@ export interface Trustable {
 /** What the user has approved in one project with `belay trust`. */
 export class Trust {
   private readonly grants: Records<{ id: string }>;
+  private readonly originals: Records<string>;
 
   constructor(
     store: Store,
     private readonly root: string,
   ) {
     this.grants = store.records("trust");
+    this.originals = store.records("trust-original");
   }
 
   allows(item: Trustable): boolean {
@@ -31,7 +33,13 @@ export class Trust {
     for (const id of items.map((item) => this.id(item))) this.grants.put(id, this.root, { id });
   }
 
+  /** Lets what is trusted here, and only that, be trusted in a copy of the project too. */
+  extendTo(copy: string): void {
+    this.originals.put(copy, this.root, this.root);
+  }
+
   private id({ kind, file, content }: Trustable): string {
-    return digest(JSON.stringify([this.root, kind, file, content]));
+    const root = this.originals.get(this.root) ?? this.root;
+    return digest(JSON.stringify([root, kind, file.replace(this.root, () => root), content]));
   }
 }

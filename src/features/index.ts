@@ -24,6 +24,7 @@ import { tasks } from "./tasks/index.ts";
 import { todos } from "./todos/index.ts";
 import { tracing } from "./tracing/index.ts";
 import { watch } from "./watch/index.ts";
+import { worktrees } from "./worktrees/index.ts";
 
 /** Every feature. Hooks run in this order. */
 export const features: Feature[] = [
@@ -34,6 +35,8 @@ export const features: Feature[] = [
   lean,
   // Before any guard, so that it also counts the calls that they deny.
   tasks,
+  // Before any hook that looks at the paths of a call, which it may move.
+  worktrees,
   agents,
   models,
   // After the routing, whose choice it may pass over.

@@ -182,8 +182,10 @@ export class Gate {
 
       const asked = endsWithQuestion(reply);
       const work = await this.dispatcher.emit("idle", { session, reply, asked, signal });
+      if (!work.length && !asked && !lane.halted && !signal.aborted)
+        work.push(...(await this.dispatcher.emit("finishing", { session, signal })));
       const resumable = lane.halted ? [] : work.filter((item) => item.resume);
-      const tree = resumable.length ? await this.project.tree.workFingerprint() : "";
+      const tree = resumable.length ? await (session.tree ?? this.project.tree).workFingerprint() : "";
       if (signal.aborted) return;
 
       const signs = [tree, ...work.flatMap((item) => item.finished ?? [])];

@@ -11,6 +11,7 @@ import { writeGuard } from "./write-guard.ts";
 
 export { resolveAnchor, showLines } from "./anchors.ts";
 export { changeFiles } from "./change-files.ts";
+export { withLocks } from "./lock.ts";
 
 function editTools(belay: Belay, setting: boolean | Record<string, boolean>): Tool[] {
   if (!setting) return [];

@@ -5,6 +5,7 @@ import { isAlive, type Owner, thisProcess } from "../../core/system/owner.ts";
 const WAIT_LIMIT_MS = 120_000;
 // A holder that was killed tells nobody, so waiters look again.
 const RETRY_MS = 5;
+const MAX_RETRY_MS = 250;
 
 let self: Owner | undefined;
 
@@ -14,6 +15,7 @@ export async function withLocks<T>(
   files: string[],
   signal: AbortSignal,
   work: () => Promise<T>,
+  limitMs = WAIT_LIMIT_MS,
 ): Promise<T> {
   const locks = store.records<Owner>("file-lock");
   const isHeld = (file: string): boolean => {
@@ -26,10 +28,11 @@ export async function withLocks<T>(
     for (const file of files) locks.put(file, "", self);
     return true;
   };
-  const deadline = Date.now() + WAIT_LIMIT_MS;
+  const since = Date.now();
   while (!store.transaction(take)) {
-    if (Date.now() > deadline) throw new Error(`Another agent is still writing ${files.filter(isHeld).join(", ")}.`);
-    await delay(RETRY_MS, undefined, { signal });
+    const waited = Date.now() - since;
+    if (waited > limitMs) throw new Error(`Another agent is still writing ${files.filter(isHeld).join(", ")}.`);
+    await delay(Math.min(RETRY_MS + waited / 20, MAX_RETRY_MS), undefined, { signal });
   }
   try {
     return await work();

@@ -129,14 +129,18 @@ export class Goals {
     return broken && `the configured checks cannot be read (${describeProblem(broken)})`;
   }
 
-  private addUserChecks(goal: Goal, given: string[]): void {
+  /** The user's checks, each with the folder that it runs in: those `given`, and those in the config. */
+  userChecks(given: string[] = []): { command: string; cwd: string }[] {
     const { config, directory } = this.project;
     const configFolder = config.sourceOf("checks")?.project ?? directory;
-    const checks = [
+    return [
       ...given.map((command) => ({ command, cwd: directory })),
       ...config.read(goalSettings).checks.map((command) => ({ command, cwd: configFolder })),
     ];
-    for (const { command, cwd } of checks) {
+  }
+
+  private addUserChecks(goal: Goal, given: string[]): void {
+    for (const { command, cwd } of this.userChecks(given)) {
       const known = goal.criteria.find((criterion) => criterion.command === command && criterion.cwd === cwd);
       if (known) Object.assign(known, { author: "user", unapproved: false });
       else goal.criteria.push({ author: "user", description: command, command, cwd });

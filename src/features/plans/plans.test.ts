@@ -2,6 +2,7 @@ import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { tempProject } from "../../../test/harness/in-process.ts";
 import { goal } from "../goal/index.ts";
+import { worktrees } from "../worktrees/index.ts";
 import { Plans, plans, reportOnPlan } from "./index.ts";
 
 const FILE = ".belay/plans/site.md";
@@ -25,7 +26,7 @@ const PLAN = `# Site
 
 /** Starts Belay, with the acts of a user and a model. */
 function drive(project, host) {
-  const opened = project.open([goal, plans], host);
+  const opened = project.open([goal, plans, worktrees], host);
   const { belay, session, sent } = opened;
   return {
     ...opened,

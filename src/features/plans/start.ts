@@ -3,9 +3,9 @@ import { basename, relative, resolve } from "node:path";
 import type { Belay } from "../../core/belay.ts";
 import type { Command } from "../../core/feature.ts";
 import type { Session } from "../../core/session.ts";
-import { git } from "../../core/system/git.ts";
 import { thisProcess } from "../../core/system/owner.ts";
 import { suggest } from "../../core/text.ts";
+import { Worktrees } from "../worktrees/index.ts";
 import {
   adopt,
   boulderPlan,
@@ -81,8 +81,7 @@ export function startWork(belay: Belay): Command {
 
   async function worktreeAt(path: string, name: string): Promise<string> {
     const folder = resolve(belay.directory, path);
-    if (!existsSync(folder))
-      await git(belay.root, "worktree", "add", "-b", `plan/${name.replace(/[^\w-]+/g, "-")}`, "--", folder);
+    if (!existsSync(folder)) await new Worktrees(belay).create(folder, `plan/${name.replace(/[^\w-]+/g, "-")}`);
     return realpathSync(folder);
   }
 

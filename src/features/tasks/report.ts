@@ -29,6 +29,7 @@ export function report(task: Task, offset = 0): string {
   ];
   const lines = [`${headline(task)} ${agent}${model ? ` on ${modelName(model)}` : ""}: ${used.join(", ")}.`];
   if (isOpen(task)) return lines.join("\n");
+  if (task.merge) lines.push(task.merge);
   if (status !== "done") lines.push(task.reason, "To continue it, call task with this task_id.");
   if (reply.trim()) lines.push(page(reply, offset));
   else if (status === "done") lines.push("Its reply was empty.");

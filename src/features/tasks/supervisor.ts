@@ -6,6 +6,7 @@ import type { Records } from "../../core/store/store.ts";
 import { log } from "../../core/system/log.ts";
 import { isAlive, thisProcess } from "../../core/system/owner.ts";
 import { clip, messageOf } from "../../core/text.ts";
+import { childWorktrees } from "../worktrees/index.ts";
 import { report } from "./report.ts";
 import { taskSettings } from "./settings.ts";
 import { Slots } from "./slots.ts";
@@ -18,6 +19,8 @@ export interface TaskSpec {
   category?: string;
   model?: ModelRef;
   files?: Attachment[];
+  /** Work in a git worktree of its own, which is merged each time that the child finishes. */
+  worktree?: boolean;
   group?: Group;
 }
 
@@ -55,7 +58,9 @@ export class Supervisor {
     const { agent, category, model } = spec;
     const description = clip(spec.description, 80);
     await this.admit(parent);
-    const id = await this.belay.host.createChild(parent, { title: description, agent, model });
+    const id = await childWorktrees(this.belay).house(parent, spec.worktree, (directory) =>
+      this.belay.host.createChild(parent, { title: description, agent, model, directory }),
+    );
     return this.launch(parent, { id, description, agent, category, model, group: spec.group }, spec);
   }
 
@@ -177,6 +182,7 @@ export class Supervisor {
     const { agent, category, model } = task;
     const child = Object.assign(this.belay.session(task.id, parent), { agent, category, model });
     if (task.group) this.slots.groups.set(child, task.group);
+    childWorktrees(this.belay).enter(child);
     const cancelled = new AbortController();
     // The parent may have been stopped while the host was creating the child.
     if (this.belay.gate.isHalted(parent)) cancelled.abort("Its parent was stopped.");
@@ -207,6 +213,7 @@ export class Supervisor {
 
   private finish({ task, child, cancelled, waiters }: Run, { status, reason, reply }: Outcome): void {
     Object.assign(task, { status, reason, reply, model: child.model, endedAt: Date.now() });
+    task.merge = childWorktrees(this.belay).describe(child);
     this.runs.delete(task.id);
     this.slots.release(child);
     try {

@@ -16,6 +16,7 @@ const input = z.object({
   category: z.string().optional(),
   load_skills: z.array(z.string()).optional(),
   run_in_background: z.boolean().optional(),
+  worktree: z.boolean().optional().describe("Own git worktree, merged when done"),
   task_id: z.string().optional(),
 });
 
@@ -45,7 +46,7 @@ export function taskTool(belay: Belay, supervisor: Supervisor): Tool {
       const description = args.description || clip(args.prompt, 40);
       const task = await (earlier
         ? supervisor.resume(session, earlier.id, prompt, assignment.model)
-        : supervisor.start(session, { ...assignment, description, prompt }));
+        : supervisor.start(session, { ...assignment, description, prompt, worktree: args.worktree }));
       const output = args.run_in_background
         ? `Started "${task.description}" (task_id ${task.id}). Its result will come by itself.`
         : report(await supervisor.attend(task.id, signal));

@@ -24,6 +24,8 @@ export interface Task {
   status: "queued" | "running" | Outcome["status"];
   reason: string;
   reply: string;
+  /** What became of its work, if it had a worktree. */
+  merge?: string;
   toolCalls: number;
   tokens: number;
   cost: number;

@@ -47,9 +47,14 @@ export class ChildWorktrees {
   }
 
   /** Has `create` make a child, in a new worktree if one is `wanted`, and gives the child's id. */
-  async house(parent: Session, wanted: boolean | undefined, create: (directory: string) => Promise<string>): Promise<string> {
+  async house(
+    parent: Session,
+    wanted: boolean | undefined,
+    create: (directory: string) => Promise<string>,
+  ): Promise<string> {
     if (!wanted || parent.tree) return create(this.belay.directoryOf(parent));
-    if (!this.belay.dispatcher.hooks.some(({ name }) => name === HOOK)) throw new Error("The config disables worktrees.");
+    if (!this.belay.dispatcher.hooks.some(({ name }) => name === HOOK))
+      throw new Error("The config disables worktrees.");
     const worktree = await this.worktrees.create();
     const id = await create(this.worktrees.within(worktree.folder)).catch(async (error) => {
       await this.worktrees.removeIfMerged(worktree);
@@ -152,7 +157,7 @@ export class ChildWorktrees {
     const missing = goals.missingChecks();
     if (missing) return { open: missing };
     const ofGoal = goals.running(session.root.id)?.criteria.filter(({ author }) => author === "user");
-    const checks = ofGoal?.flatMap(({ command, cwd }) => (command ? { command, cwd } : [])) ?? goals.configuredChecks();
+    const checks = ofGoal?.flatMap(({ command, cwd }) => (command ? { command, cwd } : [])) ?? goals.userChecks();
 
     const result = await merge(this.worktrees, worktree, { checks, excusing: true, signal });
     const summary = describeMerge(result);

@@ -22,7 +22,11 @@ export async function bringDependencies(source: string, folder: string, wanted: 
   const paths = [...pathsIn(ignored).filter(isWanted), ...submodules].filter((path) => existsSync(join(source, path)));
   const copyOf = (path: string): string => join(folder, relative(source, path));
 
-  async function bring(path: string, kind: { isDirectory(): boolean; isSymbolicLink(): boolean; isFile(): boolean }, shared: boolean): Promise<void> {
+  async function bring(
+    path: string,
+    kind: { isDirectory(): boolean; isSymbolicLink(): boolean; isFile(): boolean },
+    shared: boolean,
+  ): Promise<void> {
     const copy = (): Promise<void> => copyFile(path, copyOf(path), constants.COPYFILE_FICLONE);
     if (kind.isDirectory()) {
       await mkdir(copyOf(path), { recursive: true });

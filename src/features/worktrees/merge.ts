@@ -25,7 +25,11 @@ export interface MergeOptions {
 }
 
 /** Brings a worktree's work into the user's tree as uncommitted changes, once the checks pass on the two together. */
-export function merge(worktrees: Worktrees, worktree: Worktree, { checks, excusing, signal }: MergeOptions): Promise<Merge> {
+export function merge(
+  worktrees: Worktrees,
+  worktree: Worktree,
+  { checks, excusing, signal }: MergeOptions,
+): Promise<Merge> {
   const { project } = worktrees;
   const { folder } = worktree;
 
@@ -69,7 +73,8 @@ export const listed = (files: string[]): string =>
 
 export function describeMerge(result: Merge): string {
   if (result.kind === "conflict") return `its work conflicts with the main tree in ${listed(result.files)}`;
-  if (result.kind === "failed") return `\`${result.evidence.command}\` ${describeResult(result.evidence)} on the merged result`;
+  if (result.kind === "failed")
+    return `\`${result.evidence.command}\` ${describeResult(result.evidence)} on the merged result`;
   if (!result.files.length) return "It left nothing to merge.";
   const excuses = result.excused.map((command) => ` \`${command}\` fails, as it did before.`);
   return `Merged into the main tree: ${listed(result.files)}.${excuses.join("")}`;

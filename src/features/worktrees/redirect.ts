@@ -13,7 +13,12 @@ export const stayInside = (folder: string): string =>
   `You work in a copy of the project, ${folder}. Use paths in it, or relative ones.`;
 
 /** Points a call at a worktree, wherever it names the user's tree or would fall back on it. */
-export function redirect(belay: Belay, worktrees: Worktrees, { folder, shared }: Worktree, call: ToolCall): DecisionOf<"beforeTool"> {
+export function redirect(
+  belay: Belay,
+  worktrees: Worktrees,
+  { folder, shared }: Worktree,
+  call: ToolCall,
+): DecisionOf<"beforeTool"> {
   // What the arguments of another plugin's tool or an MCP server's mean is unknown.
   if (call.kind === "other" && !belay.toolNames.includes(call.name)) return {};
   const moved = (name: string): string => {
@@ -31,7 +36,9 @@ export function redirect(belay: Belay, worktrees: Worktrees, { folder, shared }:
   const writes = ["edit", "write", "patch"].includes(call.kind);
   const linked = writes && shared.find((name) => paths.some((path) => contains(join(folder, name), path)));
   if (linked) return { deny: `${linked} is shared with the main tree, so it cannot be edited from a worktree.` };
-  return namesFolder(call.command?.replaceAll(folder, "") ?? "", belay.root) ? { deny: stayInside(folder) } : { args, paths };
+  return namesFolder(call.command?.replaceAll(folder, "") ?? "", belay.root)
+    ? { deny: stayInside(folder) }
+    : { args, paths };
 }
 
 const namesFolder = (command: string, root: string): boolean =>

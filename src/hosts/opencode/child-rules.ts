@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { matchesWildcard } from "../../core/text.ts";
 
 const STRICTNESS = ["allow", "ask", "deny"] as const;
@@ -16,6 +17,19 @@ export function stricterOf(parent: Rule[], child: Rule[]): Rule[] {
   const outer = live([UNMATCHED, ...parent]);
   const inner = live([UNMATCHED, ...child]);
   return live(outer.flatMap((rule, index) => tighten(rule, inner, outer.slice(index + 1))));
+}
+
+/**
+ * Makes a worktree count as the project: it is no outside folder, and each rule on a path has a twin for that path there.
+ * `prefix` is how rules name the folder in the worktree from which their paths count.
+ */
+export function withWorktree(rules: Rule[], folder: string, prefix: string): Rule[] {
+  const twinned = rules.flatMap((rule) => {
+    const isOnPath =
+      ["read", "edit"].some((action) => matchesWildcard(action, rule.action)) && !rule.resource.startsWith("*");
+    return isOnPath ? [rule, { ...rule, resource: posix.join(prefix, rule.resource) }] : rule;
+  });
+  return [...twinned, { action: "external_directory", resource: posix.join(folder, "*"), effect: "allow" }];
 }
 
 /** One rule of the parent's, followed by what the child's rules say within it. */

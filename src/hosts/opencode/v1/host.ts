@@ -15,11 +15,13 @@ import type {
 import type { HostSkill } from "../../../core/prompts/host-files.ts";
 import type { ModelRef, Session } from "../../../core/session.ts";
 import { log } from "../../../core/system/log.ts";
-import { type Rule, stricterOf } from "../child-rules.ts";
+import { projectRoot } from "../../../core/system/paths.ts";
+import { type Rule, stricterOf, withWorktree } from "../child-rules.ts";
 import { fileTools } from "../file-tools.ts";
 import { runFormatters } from "../format.ts";
 import { outputFolder } from "../output-folder.ts";
 import { ownFiles } from "../own-files.ts";
+import { slashed } from "../permissions.ts";
 import { catalogV1, hostAgentV1, type Providers } from "./catalog.ts";
 
 const STORE_LIMIT_MS = 30_000;
@@ -107,7 +109,10 @@ export class HostV1 implements Host {
 
   async prompt(child: Session, text: string, files: Attachment[]): Promise<void> {
     const [inherited, own] = await Promise.all([this.sessionRules(child.parent ?? child), this.agentRules(child)]);
-    const permission = stricterOf(inherited, own).map(({ action, resource, effect }) => ({
+    const strictest = stricterOf(inherited, own);
+    const folder = child.tree?.root;
+    const rules = folder ? withWorktree(strictest, folder, slashed(projectRoot(this.directory), folder)) : strictest;
+    const permission = rules.map(({ action, resource, effect }) => ({
       permission: action,
       pattern: resource,
       action: effect,

@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { existsSync } from "node:fs";
+import { join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Plugin } from "@opencode/plugin";
 import { markOwn } from "../../../core/gate/marking.ts";
@@ -14,7 +15,8 @@ import type {
 } from "../../../core/host.ts";
 import type { HostSkill } from "../../../core/prompts/host-files.ts";
 import type { ModelRef, Session } from "../../../core/session.ts";
-import { type Rule, stricterOf } from "../child-rules.ts";
+import { projectRoot } from "../../../core/system/paths.ts";
+import { type Rule, stricterOf, withWorktree } from "../child-rules.ts";
 import { fileTools } from "../file-tools.ts";
 import { runFormatters } from "../format.ts";
 import { outputFolder } from "../output-folder.ts";
@@ -66,7 +68,12 @@ export class HostV2 implements Host {
     const parent = child.parent ?? child;
     const [agents, info] = await Promise.all([agent.list(), session.get({ sessionID: parent.id })]);
     const rulesOf = (owner: Session): Rule[] => agents.data.find(({ id }) => id === owner.agent)?.permissions ?? [];
-    const permissions = stricterOf([...rulesOf(parent), ...(info.permissions ?? [])], rulesOf(child));
+    const rules = stricterOf([...rulesOf(parent), ...(info.permissions ?? [])], rulesOf(child));
+    const { directory } = this.context.location;
+    const folder = child.tree?.root;
+    const permissions = folder
+      ? withWorktree(rules, folder, join(folder, relative(projectRoot(directory), directory)))
+      : rules;
     await session.update({ sessionID: child.id, permissions });
     await this.useModel(child);
     await session.prompt({ sessionID: child.id, text, files: files.map(({ name, url }) => ({ name, uri: url })) });
@@ -94,8 +101,9 @@ export class HostV2 implements Host {
   }
 
   async createChild(parent: Session, child: { title: string; agent: string; model?: ModelRef }): Promise<string> {
+    const { title, agent } = child;
     const model = child.model && hostModel(child.model);
-    return (await this.context.session.create({ ...child, model, parentID: parent.id })).id;
+    return (await this.context.session.create({ title, agent, model, parentID: parent.id })).id;
   }
 
   async abort(session: Session): Promise<void> {
