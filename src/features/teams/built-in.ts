@@ -1,0 +1,42 @@
+import { fill } from "../../core/text.ts";
+import critic from "./prompts/critic.md";
+import hyperplan from "./prompts/hyperplan.md";
+import reproducer from "./prompts/reproducer.md";
+import reviewer from "./prompts/reviewer.md";
+import securityResearch from "./prompts/security-research.md";
+import withTasks from "./prompts/with-tasks.md";
+import withTeam from "./prompts/with-team.md";
+import type { MemberSpec } from "./spec.ts";
+
+const advisers = (prompt: string, angles: Record<string, string>): MemberSpec[] =>
+  Object.entries(angles).map(([name, angle]) => ({ name, subagent_type: "oracle", prompt: fill(prompt, { angle }) }));
+
+export const BUILT_IN = {
+  hyperplan: {
+    members: advisers(critic, {
+      minimalist: "scope. What can be cut, reused or put off? Is there a plainer way to the same end?",
+      "fact-checker": "assumptions. Check each claim about the code, its libraries and its data against the source.",
+      breaker: "failure. Find the inputs, races, partial failures and attacks that it does not survive.",
+      maintainer: "design. What will it couple, duplicate or break for callers, and how is it rolled out and undone?",
+      tester: "proof. Does it solve the user's real problem, and which check would fail if a step were done wrong?",
+    }),
+  },
+  "security-research": {
+    members: [
+      ...advisers(reviewer, {
+        inputs: "untrusted input that reaches a query, shell, template, parser, path or outgoing request",
+        access: "identity, sessions, permissions, tenant boundaries and races in business rules",
+        supply: "secrets, cryptography, defaults, dependencies, install scripts and CI",
+      }),
+      ...["prover-1", "prover-2"].map((name) => ({ name, category: "deep", prompt: fill(reproducer) })),
+    ],
+  },
+};
+
+const PLAYBOOKS = { hyperplan, "security-research": securityResearch };
+
+/** What the lead is told to do. Without Team Mode, the same five work as plain tasks. */
+export function playbook(name: keyof typeof BUILT_IN, hasTeams: boolean): string {
+  const members = BUILT_IN[name].members.map((member) => JSON.stringify(member)).join("\n");
+  return `${fill(PLAYBOOKS[name])}\n\n${fill(hasTeams ? withTeam : withTasks, { name, members })}`;
+}

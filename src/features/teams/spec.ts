@@ -1,0 +1,92 @@
+import { existsSync, readdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import * as z from "zod";
+import { isObject, type Json, parseJsonc } from "../../core/config/jsonc.ts";
+import type { Project } from "../../core/project.ts";
+import { placesOf } from "../../core/prompts/places.ts";
+import { checkConfined } from "../../core/prompts/prompt-files.ts";
+import { readText } from "../../core/system/files.ts";
+import { messageOf, suggest } from "../../core/text.ts";
+import { withoutBlanks } from "../task-list/index.ts";
+import { BUILT_IN } from "./built-in.ts";
+import { teamSettings } from "./settings.ts";
+import { LEAD } from "./team.ts";
+
+const memberSpec = z.looseObject({
+  name: z.string(),
+  category: z.string().optional(),
+  subagent_type: z.string().optional(),
+  prompt: z.string().optional(),
+  worktree: z.boolean().optional().describe("Work in a git worktree, merged after each turn"),
+});
+
+export const teamSpec = z.looseObject({ name: z.string().optional(), members: z.array(memberSpec) });
+
+export type TeamSpec = z.output<typeof teamSpec>;
+export type MemberSpec = z.output<typeof memberSpec>;
+
+export interface SavedTeam {
+  name: string;
+  scope: "project" | "user" | "built-in";
+  read(): TeamSpec;
+}
+
+/** The teams that can be started by name, strongest first. */
+export function savedTeams(project: Project): SavedTeam[] {
+  const base = project.config.read(teamSettings).team_mode.base_dir.replace(/^~(?=\/|$)/, homedir);
+  const places = [
+    ...placesOf(project, [".belay/teams", ".omo/teams"]),
+    { path: join(base, "teams"), fromRepository: false },
+  ].filter(({ path }, index, all) => existsSync(path) && all.findIndex((other) => other.path === path) === index);
+  const saved = places.flatMap(({ path, fromRepository }) =>
+    readdirSync(path).flatMap((name): SavedTeam[] => {
+      const file = join(path, name, "config.json");
+      const read = (): TeamSpec => readSpec(file, fromRepository ? project.root : undefined);
+      return existsSync(file) ? [{ name, scope: fromRepository ? "project" : "user", read }] : [];
+    }),
+  );
+  const builtIn = Object.entries(BUILT_IN).map(([name, spec]): SavedTeam => ({ name, scope: "built-in", read: () => spec }));
+  return [...saved, ...builtIn];
+}
+
+export function savedTeam(project: Project, name: string): TeamSpec {
+  const all = savedTeams(project);
+  const found = all.find((team) => team.name.toLowerCase() === name.toLowerCase());
+  if (found) return { ...found.read(), name: found.name };
+  const names = all.map((team) => team.name);
+  throw new Error(`There is no saved team "${name}". ${suggest(name, names)} For a new one, give inline_spec.`);
+}
+
+function readSpec(file: string, root?: string): TeamSpec {
+  try {
+    if (root) checkConfined(root, file);
+    return teamSpec.parse(withoutBlanks(parseJsonc(readText(file) ?? "").value));
+  } catch (error) {
+    throw new Error(`Cannot use ${file}: ${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)}`);
+  }
+}
+
+/** The members to start. An entry for the lead stands for the caller. */
+export function membersOf({ members, lead, leadAgentId }: TeamSpec, limit: number): MemberSpec[] {
+  const leads = [leadAgentId, isObject(lead) && lead.name];
+  const others = members
+    .filter(({ name, isLead, isActive }) => !isLead && isActive !== false && !leads.includes(name))
+    .map((member) => ({ ...member, name: member.name.trim().toLowerCase().replace(/\s+/g, "-") }));
+  if (!others.length) throw new Error("A team needs at least one member besides you.");
+  if (others.length > limit) throw new Error(`A team has at most ${limit} members (team_mode.max_members).`);
+  const taken = new Set([LEAD]);
+  for (const { name, category, subagent_type } of others) {
+    if (!/^[\p{L}\p{N}_-]{1,40}$/u.test(name)) throw new Error(`"${name}" is no name: use letters, digits and hyphens.`);
+    if (taken.has(name)) throw new Error(`The name "${name}" is taken.`);
+    if (!category && !subagent_type) throw new Error(`Give ${name} a category or a subagent_type.`);
+    taken.add(name);
+  }
+  return others;
+}
+
+/** The keys of a spec that ask for something which Belay does not do. */
+export const ignoredKeys = (spec: TeamSpec): string[] =>
+  ["teamAllowedPaths", "sessionPermission", "cwd"].filter((key) =>
+    [spec, ...spec.members].some((part: Json) => key in part),
+  );
