@@ -20,7 +20,9 @@ import { plans } from "./plans/index.ts";
 import { rules } from "./rules/index.ts";
 import { skills } from "./skills/index.ts";
 import { structural } from "./structural/index.ts";
+import { taskList } from "./task-list/index.ts";
 import { tasks } from "./tasks/index.ts";
+import { teams } from "./teams/index.ts";
 import { todos } from "./todos/index.ts";
 import { tracing } from "./tracing/index.ts";
 import { watch } from "./watch/index.ts";
@@ -53,6 +55,9 @@ export const features: Feature[] = [
   goal,
   plans,
   todos,
+  taskList,
+  // After the tasks, which close what died with an earlier host, and the budgets, which each prompt renews.
+  teams,
   rules,
   skills,
   claudeCode,

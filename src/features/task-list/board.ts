@@ -152,9 +152,15 @@ export class Board {
     };
   }
 
-  private async pass(id: string, command: string, { permit, signal }: ToolContext): Promise<Evidence> {
+  private async pass(id: string, command: string, { session, permit, signal }: ToolContext): Promise<Evidence> {
     await permit({ kind: "shell", command, sandboxed: true });
-    const evidence = await runCheck(this.belay, command, this.belay.directory, signal, this.belay.host.sandbox?.());
+    const evidence = await runCheck(
+      this.belay,
+      command,
+      this.belay.directoryOf(session),
+      signal,
+      this.belay.host.sandbox?.(),
+    );
     if (evidence.passed) return evidence;
     throw new Error(`Task ${id} stays open: \`${command}\` ${describeResult(evidence)}.\n${evidence.output}`);
   }

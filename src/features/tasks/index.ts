@@ -10,7 +10,7 @@ import { taskTool } from "./task-tool.ts";
 /** @public */
 export { type Assignment, assign, modelFor } from "./assignment.ts";
 /** @public */
-export { report } from "./report.ts";
+export { page, report } from "./report.ts";
 /** @public */
 export type { Supervisor, TaskSpec } from "./supervisor.ts";
 /** @public */

@@ -20,7 +20,8 @@ function mend(args: unknown): unknown {
   const given = typeof args.inline_spec === "string" ? parseOrKeep(args.inline_spec) : args.inline_spec;
   const spec = withoutBlanks(given);
   // Beside a saved team's name, a spec in which no member has a name is only a filled-in blank.
-  const isUnused = args.teamName && !(isObject(spec) && [spec.members].flat().some((each) => isObject(each) && each.name));
+  const isUnused =
+    args.teamName && !(isObject(spec) && [spec.members].flat().some((each) => isObject(each) && each.name));
   return withoutBlanks({ ...args, inline_spec: isUnused ? null : spec });
 }
 

@@ -15,10 +15,10 @@ interface Shift {
   reported: boolean;
 }
 
-type Ending = Pick<Task, "status" | "reason" | "reply">;
+type Ending = Pick<Task, "status" | "reason" | "reply" | "merge">;
 
 const NEW_MAIL = "You have mail.";
-const RESTARTED = "The host was restarted. Check how far your last step got, then carry on.";
+const RESTARTED = "Your work was cut off. Check how far your last step got, then carry on.";
 
 /** Runs members through the supervisor: each prompt is a task, and mail for an idle member starts the next. */
 export class Crew {
@@ -41,8 +41,10 @@ export class Crew {
   wake(team: Team, member: Member, prompt = NEW_MAIL): void {
     const key = `${team.id}/${member.name}`;
     const lead = this.belay.session(team.leadId);
-    if (this.shifts.has(key) || this.belay.gate.isHalted(lead)) return;
+    if (this.shifts.has(key)) return;
     this.roster.changeMember(team, member.name, { status: "working" });
+    // It is taken up at the lead's next prompt.
+    if (this.belay.gate.isHalted(lead)) return;
     const release = this.belay.gate.hold(lead);
     const started = this.launch(lead, team, member, prompt);
     const shift = { started: started.catch(() => {}), reported: false };
@@ -74,7 +76,7 @@ export class Crew {
     this.awaited.add(team.id);
   }
 
-  /** Takes up a team that an earlier process left. The time without a host does not count against it. */
+  /** Takes up the members that a crash or a halt left waiting. The time without a host does not count against it. */
   recover(team: Team): string[] {
     if (team.ended) return [];
     const downtime = isAlive(team.owner) ? 0 : Date.now() - team.activeAt;
@@ -130,7 +132,7 @@ export class Crew {
   }
 
   private async launch(lead: Session, team: Team, member: Member, prompt: string): Promise<string> {
-    const { name, sessionId, assignment, brief, turns } = member;
+    const { name, sessionId, assignment, worktree, brief, turns } = member;
     if (sessionId) {
       // The lead may have continued it with the task tool.
       const isRunning = this.supervisor.running(this.belay.session(sessionId, lead));
@@ -139,17 +141,19 @@ export class Crew {
     }
     const group = { id: team.id, limit: this.settings.max_parallel_members };
     const description = `${name} in team ${team.name}`;
-    const { id } = await this.supervisor.start(lead, { ...assignment, description, prompt: brief, group });
+    const { id } = await this.supervisor.start(lead, { ...assignment, description, prompt: brief, worktree, group });
     this.roster.changeMember(team, name, { sessionId: id });
     return id;
   }
 
-  private finish(teamId: string, name: string, { status, reason, reply }: Ending, { reported }: Shift): void {
+  private finish(teamId: string, name: string, { status, reason, reply, merge }: Ending, { reported }: Shift): void {
     const team = this.roster.team(teamId);
     if (!team || team.ended) return;
     const member = this.roster.member(team, name);
     if (member.status === "stopped") return;
-    const words = reply.trim() && !reported ? `\n${page(reply, 0)}` : "";
+    const words = [merge, reply.trim() && !reported && page(reply, 0)]
+      .map((part) => (part ? `\n${part}` : ""))
+      .join("");
     const leave = (next: Member["status"], text: string): void => {
       this.roster.changeMember(team, name, { status: next });
       const board = this.roster.board(team);
@@ -163,7 +167,11 @@ export class Crew {
       leave("stopped", "has shut down.");
     } else if (status === "aborted") {
       this.roster.changeMember(team, name, { status: "idle" });
-      this.tellLead(team, `Member ${name} was interrupted, and goes on if you send it a message. ${reason}`, false);
+      this.tellLead(
+        team,
+        `Member ${name} was interrupted, and goes on if you send it a message. ${reason}${words}`,
+        false,
+      );
     } else {
       this.roster.changeMember(team, name, { status: "idle" });
       if (words) this.tellLead(team, `Member ${name} ended its turn.${words}`, false);
@@ -184,7 +192,8 @@ export class Crew {
     if (this.shiftsOf(team).length || !this.clocks.has(team.id)) return;
     const unread = this.belay.inbox.waiting(team.leadId).filter(({ source }) => source === sourceOf(team));
     const isAwaited = this.awaited.delete(team.id);
-    if (unread.some(({ wake }) => wake !== "quiet") || this.belay.gate.isHalted(this.belay.session(team.leadId))) return;
+    if (unread.some(({ wake }) => wake !== "quiet") || this.belay.gate.isHalted(this.belay.session(team.leadId)))
+      return;
     if (isAwaited || unread.length) this.tellLead(team, `Nobody in team ${team.id} is working now.`, true);
   }
 

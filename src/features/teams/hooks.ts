@@ -9,7 +9,7 @@ import type { Team } from "./team.ts";
 /** Holds members to their limits, and leads to their teams. */
 export function teamHook(belay: Belay, crew: Crew): Hook {
   const { roster, settings } = crew;
-  const state = perSession(() => ({ recovered: false, stopped: false, reminded: "" }));
+  const state = perSession(() => ({ briefed: false, stopped: false, reminded: "" }));
   const teamOf = (lead: Session): Team | undefined => roster.ledBy(lead).find(({ ended }) => !ended);
 
   function describe(team: Team): string {
@@ -21,13 +21,14 @@ export function teamHook(belay: Belay, crew: Crew): Hook {
   return {
     name: "team-supervisor",
     prompt({ session }) {
-      if (state(session).recovered) return;
-      state(session).recovered = true;
+      const { briefed } = state(session);
+      state(session).briefed = true;
       const team = teamOf(session);
       if (!team) return;
       const resumed = crew.recover(team);
-      const note = resumed.length ? `\nThe host was restarted. Belay has set ${resumed.join(", ")} to work again.` : "";
-      return { context: describe(team) + note };
+      if (resumed.length)
+        return { context: `${describe(team)}\nCut off, and now at work again: ${resumed.join(", ")}.` };
+      return { context: briefed ? undefined : describe(team) };
     },
     async beforeRequest({ session }) {
       const { team, member } = roster.membership(session) ?? {};
@@ -43,7 +44,8 @@ export function teamHook(belay: Belay, crew: Crew): Hook {
     },
     beforeChild: ({ session }) => ({ deny: roster.membership(session) && "A member cannot delegate. Ask the lead." }),
     beforeTool({ session, call }) {
-      if (call.name.startsWith("team_")) state(session).stopped = false;
+      if (!call.name.startsWith("team_")) return;
+      state(session).stopped = false;
       const hasLeft = roster.membership(session)?.member.shutdown === "approved";
       return { deny: hasLeft ? "You have shut down. End your turn." : undefined };
     },

@@ -86,7 +86,9 @@ export class Post {
 
   /** Whether a member would act on mail that was not meant for it alone. */
   isListening({ status, shutdown, turns }: Member): boolean {
-    return ["working", "idle"].includes(status) && shutdown !== "approved" && turns < this.crew.settings.max_member_turns;
+    return (
+      ["working", "idle"].includes(status) && shutdown !== "approved" && turns < this.crew.settings.max_member_turns
+    );
   }
 
   private recipients(seat: Seat, to: string): string[] {

@@ -46,7 +46,9 @@ export function savedTeams(project: Project): SavedTeam[] {
       return existsSync(file) ? [{ name, scope: fromRepository ? "project" : "user", read }] : [];
     }),
   );
-  const builtIn = Object.entries(BUILT_IN).map(([name, spec]): SavedTeam => ({ name, scope: "built-in", read: () => spec }));
+  const builtIn = Object.entries(BUILT_IN).map(
+    ([name, spec]): SavedTeam => ({ name, scope: "built-in", read: () => spec }),
+  );
   return [...saved, ...builtIn];
 }
 
@@ -77,7 +79,8 @@ export function membersOf({ members, lead, leadAgentId }: TeamSpec, limit: numbe
   if (others.length > limit) throw new Error(`A team has at most ${limit} members (team_mode.max_members).`);
   const taken = new Set([LEAD]);
   for (const { name, category, subagent_type } of others) {
-    if (!/^[\p{L}\p{N}_-]{1,40}$/u.test(name)) throw new Error(`"${name}" is no name: use letters, digits and hyphens.`);
+    if (!/^[\p{L}\p{N}_-]{1,40}$/u.test(name))
+      throw new Error(`"${name}" is no name: use letters, digits and hyphens.`);
     if (taken.has(name)) throw new Error(`The name "${name}" is taken.`);
     if (!category && !subagent_type) throw new Error(`Give ${name} a category or a subagent_type.`);
     taken.add(name);

@@ -39,7 +39,8 @@ export function taskTools({ roster }: Crew, post: Post): Tool[] {
       input: z.object({ teamRunId, status, owner: z.string().optional() }),
       async execute({ teamRunId, status, owner }, { session }) {
         const board = roster.board(roster.seat(session, teamRunId).team);
-        const matches = (item: Item): boolean => (!status || item.status === status) && (!owner || item.owner === owner);
+        const matches = (item: Item): boolean =>
+          (!status || item.status === status) && (!owner || item.owner === owner);
         return board.describe(board.list().filter(matches));
       },
     }),
