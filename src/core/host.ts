@@ -19,6 +19,8 @@ export interface Capabilities {
   act: boolean;
   /** Belay can start child sessions. Otherwise its agents are sub-agents that the host starts. */
   children: boolean;
+  /** The host's shell tool takes no Bash. */
+  onlyPowerShell?: boolean;
   /** A folder outside the project whose files the model may read without a prompt. */
   outputFolder?: string;
   /** The rules, skills and other prompt files that the host loads by itself. */

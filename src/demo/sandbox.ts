@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
+import { shellProgram } from "../core/system/windows.ts";
 
 /** A temporary home and an allow-list environment, in which a host runs without the user's files or the network. */
 export class Sandbox {
@@ -47,7 +48,7 @@ export class Sandbox {
 
   async commitAll(project: string): Promise<void> {
     const script = "git init -q && git add -A && git commit -q --allow-empty -m Start";
-    await promisify(execFile)("/bin/sh", ["-c", script], { cwd: project, env: this.env });
+    await promisify(execFile)(shellProgram("/bin/sh"), ["-c", script], { cwd: project, env: this.env });
   }
 
   remove(): void {

@@ -7,6 +7,7 @@ import { commands } from "./commands/index.ts";
 import { comments } from "./comments/index.ts";
 import { edit } from "./edit/index.ts";
 import { fallback } from "./fallback/index.ts";
+import { gitBash } from "./git-bash/index.ts";
 import { goal } from "./goal/index.ts";
 import { history } from "./history/index.ts";
 import { keywords } from "./keywords/index.ts";
@@ -65,6 +66,7 @@ export const features: Feature[] = [
   notifications,
   mcp,
   history,
+  gitBash,
   // Last, so that it cuts and measures a result as the model would get it.
   longSessions,
   // Last, so that no file takes the name of another feature's command.

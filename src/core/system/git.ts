@@ -8,7 +8,13 @@ export async function gitWith(
   { cwd, env }: { cwd: string; env?: NodeJS.ProcessEnv },
   ...args: string[]
 ): Promise<string> {
-  const options = { cwd, env: { ...process.env, ...env }, maxBuffer: 512 * 1024 * 1024, timeout: 120_000 };
+  const options = {
+    cwd,
+    env: { ...process.env, ...env },
+    maxBuffer: 512 * 1024 * 1024,
+    timeout: 120_000,
+    windowsHide: true,
+  };
   const { stdout } = await promisify(execFile)("git", ["--no-optional-locks", ...args], options);
   return stdout;
 }

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { isWindows, windowsStartTime } from "./windows.ts";
 
 /** A process, with its start time so that a reused id is not mistaken for it. */
 export interface Owner {
@@ -15,6 +16,7 @@ export const isAlive = (owner: Owner): boolean => startTime(owner.pid) === owner
 
 function startTime(pid: number): string | undefined {
   try {
+    if (isWindows()) return windowsStartTime(pid);
     if (process.platform !== "linux") {
       return execFileSync("ps", ["-o", "lstart=", "-p", String(pid)], { encoding: "utf8", env: { TZ: "UTC" } }).trim();
     }

@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
+import { isWindows } from "./windows.ts";
 
 export const configHome = (): string => process.env.XDG_CONFIG_HOME || join(homedir(), ".config");
 
@@ -24,6 +25,13 @@ export function contains(folder: string, path: string): boolean {
   const route = relative(folder, path);
   return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
 }
+
+/** The way from `folder` to `path` with forward slashes, as git and globs spell it. */
+export const slashedRoute = (folder: string, path: string): string => relative(folder, path).replaceAll(sep, "/");
+
+/** The path of a `file:` URL. Language servers give a drive's letter in lower case, and Windows in upper. */
+export const pathOfUrl = (url: string): string =>
+  fileURLToPath(url, { windows: isWindows() }).replace(/^[a-z]:/, (drive) => drive.toUpperCase());
 
 /** An empty `.git` folder, such as Codex's sandbox leaves in each folder that it may write to, makes none. */
 function isRepository(folder: string): boolean {

@@ -2,7 +2,10 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
+import portableSpawn from "cross-spawn";
+import treeKill from "tree-kill";
 import watchdog from "./watchdog.sh";
+import { isWindows, shellWords } from "./windows.ts";
 
 const MARK = "BELAY_SUPERVISED_";
 const KEPT_OUTPUT_BYTES = 256 * 1024;
@@ -28,6 +31,7 @@ export interface CommandResult {
 
 /** Starts a process whose whole tree ends with it, or with this process, even after `kill -9`. */
 export function supervise(command: string, args: string[], { cwd, env = process.env }: SpawnOptions): Supervised {
+  if (isWindows()) return superviseOnWindows(command, args, { cwd, env });
   const mark = MARK + randomBytes(8).toString("hex");
   const guard = spawn("/bin/sh", ["-c", watchdog, "belay-watchdog", mark], {
     env: unsupervisedEnv(),
@@ -45,6 +49,19 @@ export function supervise(command: string, args: string[], { cwd, env = process.
   return { child, stop };
 }
 
+/** Windows has no process groups, and `.cmd` shims need cmd.exe. If this process is killed, only the child goes too. */
+function superviseOnWindows(command: string, args: string[], options: SpawnOptions): Supervised {
+  const child = portableSpawn(command, args, { ...options, windowsHide: true }) as ChildProcessWithoutNullStreams;
+  child.on("error", noop).stdin.on("error", noop);
+  const stop = (): Promise<void> =>
+    new Promise((resolve) => {
+      // The id of a process that has ended may already be another's.
+      if (child.pid && child.exitCode === null && !child.signalCode) treeKill(child.pid, () => resolve());
+      else resolve();
+    });
+  return { child, stop };
+}
+
 /** The environment for a process that is meant to outlive whoever supervises this one. */
 export function unsupervisedEnv(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith(MARK)));
@@ -54,7 +71,7 @@ export type RunOptions = SpawnOptions & { timeoutMs: number; signal?: AbortSigna
 
 /** Runs a shell command line to its end, through the `sandbox` program if there is one. Rejects if `signal` aborts. */
 export async function runShell(command: string, options: RunOptions & { sandbox?: string[] }): Promise<CommandResult> {
-  const [program = "", ...args] = [...(options.sandbox ?? []), "/bin/sh", "-c", command];
+  const [program = "", ...args] = [...(options.sandbox ?? []), ...shellWords(command)];
   const { exitCode, timedOut, output } = await runProgram(program, args, options);
   return { exitCode, timedOut, output };
 }

@@ -1,8 +1,8 @@
-import { relative } from "node:path";
 import type { Belay } from "../../core/belay.ts";
 import type { OpenWork, Outcome } from "../../core/events.ts";
 import type { Hook } from "../../core/feature.ts";
 import { perSession, type Session } from "../../core/session.ts";
+import { slashedRoute } from "../../core/system/paths.ts";
 import { clip, fill } from "../../core/text.ts";
 import briefPrompt from "./brief.md";
 import { describeResult } from "./check.ts";
@@ -77,7 +77,7 @@ export function goalLoop(belay: Belay): Hook {
     async afterTool({ session, call, output }) {
       if (call.kind === "read" || call.kind === "search") return;
       // A file that the agent writes is its work, even if a check, such as a formatter, wrote it too.
-      for (const path of call.paths) belay.tree.byproducts.delete(relative(belay.root, path));
+      for (const path of call.paths) belay.tree.byproducts.delete(slashedRoute(belay.root, path));
       await witness(belay, session, call, output);
     },
     async idle({ session, asked, signal }) {

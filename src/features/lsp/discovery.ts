@@ -8,7 +8,7 @@ import type { Trustable } from "../../core/trust.ts";
 import type { Launch } from "./daemon/protocol.ts";
 import { handles, type Server } from "./servers.ts";
 
-const PROJECT_BINS = ["node_modules/.bin", ".venv/bin", "venv/bin"];
+const PROJECT_BINS = ["node_modules/.bin", ".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts"];
 
 /** An installed copy of a server, as it would serve one file. */
 export interface Candidate {

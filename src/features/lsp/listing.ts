@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { resolve } from "node:path";
 import type { Belay } from "../../core/belay.ts";
 import type { Session } from "../../core/session.ts";
 import { realPath } from "../../core/system/files.ts";
-import { contains } from "../../core/system/paths.ts";
+import { contains, slashedRoute } from "../../core/system/paths.ts";
 import { count } from "../../core/text.ts";
 import type { ToolContext } from "../../core/tools/tool.ts";
 import { showLines } from "../edit/index.ts";
@@ -21,7 +21,7 @@ export interface Hit {
 const permits = new WeakMap<ToolContext, Map<string, Promise<void>>>();
 
 export const nameOf = ({ root, directory }: Belay, file: string): string =>
-  contains(root, file) ? relative(directory, file) || "." : file;
+  contains(root, file) ? slashedRoute(directory, file) || "." : file;
 
 /** The file or folder that a tool's argument names, once it is known to be in the project and open to the model. */
 export async function openPath(belay: Belay, context: ToolContext, name: string): Promise<string> {

@@ -1,4 +1,4 @@
-import { dirname, relative } from "node:path";
+import { dirname, relative, sep } from "node:path";
 import type { Diagnostic } from "vscode-languageserver-protocol";
 import type { Session } from "../../core/session.ts";
 import { readText } from "../../core/system/files.ts";
@@ -107,4 +107,4 @@ export async function dependents(
     .map(([file]) => file);
 }
 
-const distance = (file: string, other: string): number => relative(dirname(file), other).split("/").length;
+const distance = (file: string, other: string): number => relative(dirname(file), other).split(sep).length;

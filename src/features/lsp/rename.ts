@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { isAbsolute } from "node:path";
 import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { Belay } from "../../core/belay.ts";
 import { realPath } from "../../core/system/files.ts";
@@ -25,7 +26,7 @@ export async function rename(
   const edits = editsByFile((await questions.ask<WorkspaceEdit>("textDocument/rename", params, target.name)) ?? {});
   if (!edits.size) throw new Error(`${questions.launch.id} cannot rename ${target.name} there.`);
   for (const path of edits.keys()) {
-    if (!path.startsWith("/") || !contains(belay.root, realPath(path)) || INSTALLED.test(nameOf(belay, path)))
+    if (!isAbsolute(path) || !contains(belay.root, realPath(path)) || INSTALLED.test(nameOf(belay, path)))
       throw new Error(`The rename would change ${path}, which is not the project's own. Nothing was written.`);
   }
   const plans = [...edits].map(([path, list]) => ({

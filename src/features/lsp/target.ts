@@ -1,8 +1,9 @@
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 import type { Location, LocationLink, TextDocumentPositionParams } from "vscode-languageserver-protocol";
 import * as z from "zod";
 import type { Belay } from "../../core/belay.ts";
 import { readText } from "../../core/system/files.ts";
+import { pathOfUrl } from "../../core/system/paths.ts";
 import { clip } from "../../core/text.ts";
 import type { ToolContext } from "../../core/tools/tool.ts";
 import { resolveAnchor } from "../edit/index.ts";
@@ -37,7 +38,7 @@ export const positionOf = ({ file, line, character }: Target): TextDocumentPosit
 });
 
 /** A file's path, or the URI itself for what is no file, such as a class in an archive. */
-export const pathOf = (uri: string): string => (uri.startsWith("file:") ? fileURLToPath(uri) : uri);
+export const pathOf = (uri: string): string => (uri.startsWith("file:") ? pathOfUrl(uri) : uri);
 
 export const hitOf = (place: Location | LocationLink): Hit =>
   "uri" in place

@@ -1,7 +1,7 @@
-import { relative, sep } from "node:path";
 import type { Belay } from "../../core/belay.ts";
 import type { ToolCall } from "../../core/events.ts";
 import { perSession, type Session } from "../../core/session.ts";
+import { slashedRoute } from "../../core/system/paths.ts";
 import { fingerprint } from "../../core/tree.ts";
 import { describeResult, type Evidence, runCheck } from "../goal/index.ts";
 import type { Step } from "./checklist.ts";
@@ -14,7 +14,7 @@ const witnessed = perSession(() => new Map<string, string>());
 /** The state of the tree, whichever boxes are ticked. */
 async function treeOf(belay: Belay, { file }: Work): Promise<string> {
   const snapshot = await belay.tree.snapshot();
-  delete snapshot.files[relative(belay.root, file).replaceAll(sep, "/")];
+  delete snapshot.files[slashedRoute(belay.root, file)];
   return fingerprint(snapshot);
 }
 

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, join, relative, resolve, sep } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { writeFileSync } from "atomically";
 import { isObject } from "../../core/config/jsonc.ts";
 import type { Project } from "../../core/project.ts";
@@ -7,7 +7,7 @@ import { foldersUpFrom } from "../../core/prompts/places.ts";
 import { checkConfined } from "../../core/prompts/prompt-files.ts";
 import { readText, realPath } from "../../core/system/files.ts";
 import { git } from "../../core/system/git.ts";
-import { contains } from "../../core/system/paths.ts";
+import { contains, slashedRoute } from "../../core/system/paths.ts";
 import { readJson } from "../claude-code/index.ts";
 import { type Mark, parsePlan, type Step, withMark } from "./checklist.ts";
 
@@ -105,7 +105,7 @@ export async function cameWithRepository({ root }: Project, { file }: PlanFile):
     "ls-files",
     "--others",
     "--",
-    relative(root, real).replaceAll(sep, "/"),
+    slashedRoute(root, real),
   ).catch(() => "");
   return !untracked;
 }

@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, relative, sep } from "node:path";
+import { basename, dirname } from "node:path";
 import type { Project } from "../../core/project.ts";
 import { foldersUpFrom, type KnownPlace, placeIn, userPlace } from "../../core/prompts/places.ts";
 import { PromptFiles } from "../../core/prompts/prompt-files.ts";
-import { contains } from "../../core/system/paths.ts";
+import { contains, slashedRoute } from "../../core/system/paths.ts";
 import { excludes } from "./glob.ts";
 import { type Rule, ruleFrom } from "./rule.ts";
 
@@ -57,7 +57,7 @@ export class Rulebook {
     const { root, directory } = this.project;
     const path = file && this.inProject(file);
     const from = (folder: string): string[] =>
-      path ? [contains(folder, path) ? relative(folder, path).replaceAll(sep, "/") : basename(path)] : [];
+      path ? [contains(folder, path) ? slashedRoute(folder, path) : basename(path)] : [];
     const folders = foldersUpFrom(path ? dirname(path) : directory, root);
     const byFolder = [...folders, undefined].map((folder) => {
       // Some tools count a nested rule's globs from its own folder, and some from the root.

@@ -9,6 +9,7 @@ import type { Session } from "../../core/session.ts";
 import { readText } from "../../core/system/files.ts";
 import { contains } from "../../core/system/paths.ts";
 import { runProgram } from "../../core/system/processes.ts";
+import { shellProgram } from "../../core/system/windows.ts";
 import { messageOf } from "../../core/text.ts";
 import type { ToolContext } from "../../core/tools/tool.ts";
 import type { Trustable } from "../../core/trust.ts";
@@ -67,7 +68,7 @@ export async function expand(belay: Belay, skill: Skill, typed: string, asker: A
     // The host's rules cannot judge a command whose words the model supplies out of their sight.
     if (asker.permit && args && /\$\{?(ARGUMENTS|[\d@*])/.test(script)) return `[Not run. Run it yourself: ${command}]`;
     await asker.permit?.({ kind: "shell", command: withVariables(script, variables) });
-    const result = await runProgram("bash", ["-c", script, ...parameters], {
+    const result = await runProgram(shellProgram("bash"), ["-c", script, ...parameters], {
       cwd: belay.directory,
       env: { ...process.env, ...variables, ARGUMENTS: args },
       timeoutMs: SHELL_LIMIT_MS,

@@ -6,7 +6,7 @@ import { FrontMatter } from "../../core/prompts/front-matter.ts";
 import type { HostSkill } from "../../core/prompts/host-files.ts";
 import { placesOf } from "../../core/prompts/places.ts";
 import { PromptFiles } from "../../core/prompts/prompt-files.ts";
-import { contains } from "../../core/system/paths.ts";
+import { contains, slashedRoute } from "../../core/system/paths.ts";
 import { messageOf, suggest } from "../../core/text.ts";
 import { claudeCodeSettings, enabledPlugins, type PluginPlace, pluginPlaces } from "../claude-code/index.ts";
 import { builtInSkills } from "./built-in/index.ts";
@@ -105,7 +105,7 @@ export class Library {
     const wanted = picomatch(place.glob ?? "**", { dot: true });
     return this.files
       .find(place, /^skill\.md$/i, { shallowest: true })
-      .filter(({ path }) => !place.glob || wanted(relative(place.path, path)))
+      .filter(({ path }) => !place.glob || wanted(slashedRoute(place.path, path)))
       .flatMap(
         (file) =>
           this.files.read(file, (read) =>

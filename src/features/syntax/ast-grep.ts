@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createRequire } from "node:module";
+import { devNull } from "node:os";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 
@@ -22,7 +23,7 @@ function program(): string {
 /** Runs ast-grep and yields each JSON object that it prints. Leaving the loop ends the program. */
 export async function* astGrep<Item>(command: string, args: string[], run: Run): AsyncGenerator<Item> {
   // The empty config keeps a repository's sgconfig.yml out of it.
-  const child = spawn(program(), [command, "--config=/dev/null", "--json=stream", ...args], run);
+  const child = spawn(program(), [command, `--config=${devNull}`, "--json=stream", ...args], run);
   const ended = Promise.all([text(child.stderr), once(child, "close")]);
   ended.catch(() => {});
   child.stdin.on("error", () => {}).end(run.input);

@@ -1,3 +1,4 @@
+import { sep } from "node:path";
 import { type Outcome, totalTokens, type Usage } from "../../core/events.ts";
 import type { Project } from "../../core/project.ts";
 import type { JournalEntry, JournalTypes } from "../../core/store/journal.ts";
@@ -129,7 +130,7 @@ export class Summary {
         break;
       case "tool":
         agent.toolCalls++;
-        now(`${data.name} ${data.summary.replaceAll(`${this.project.root}/`, "")}`.trim());
+        now(`${data.name} ${data.summary.replaceAll(this.project.root + sep, "")}`.trim());
         break;
       case "usage":
         Object.assign(agent, { name: data.agent ?? agent.name, model: data.model ?? agent.model });

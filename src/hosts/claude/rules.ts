@@ -6,11 +6,13 @@ import { parseJsonc } from "../../core/config/jsonc.ts";
 import type { Project } from "../../core/project.ts";
 import { readText } from "../../core/system/files.ts";
 import { contains } from "../../core/system/paths.ts";
+import { isWindows, posixPath } from "../../core/system/windows.ts";
 import type { Rules } from "../hooks/dialect.ts";
 
 export const TOOL_PREFIX = "mcp__plugin_belay_belay__";
 
 const MANAGED_FOLDERS = ["/etc/claude-code", "/Library/Application Support/ClaudeCode"];
+if (isWindows()) MANAGED_FOLDERS.push("C:\\Program Files\\ClaudeCode");
 
 export const claudeHome = (): string => process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
 
@@ -37,7 +39,9 @@ export function claudeRules(project: Project): Rules {
       const globs = rules
         .filter(({ tool }) => tool === "Read")
         .flatMap(({ pattern, base }) => globsOf(pattern, base, project));
-      if (paths.some((path) => !contains(project.root, path) || picomatch.isMatch(path, globs, { dot: true }))) {
+      const isRestricted = (path: string): boolean =>
+        picomatch.isMatch(posixPath(path), globs, { dot: true, nocase: isWindows() });
+      if (paths.some((path) => !contains(project.root, path) || isRestricted(path))) {
         throw new Error(`Claude Code's rules decide who reads ${request.path}. Use Read.`);
       }
     },
@@ -68,6 +72,6 @@ function restrictions({ directory, root }: Project): { tool: string; pattern: st
 function globsOf(pattern: string, base: string, { directory }: Project): string[] {
   const [, start = "", rest = ""] = /^(\/\/|~\/|\/|\.\/|)(.*?)\/?$/s.exec(pattern) ?? [];
   const folder = { "//": "", "~/": homedir(), "/": base }[start] ?? directory;
-  const glob = `${folder.replace(/[\\*?()[\]{}!+@|]/g, "\\$&")}/${["", "./"].includes(start) ? "**/" : ""}${rest}`;
+  const glob = `${posixPath(folder).replace(/[\\*?()[\]{}!+@|]/g, "\\$&")}/${["", "./"].includes(start) ? "**/" : ""}${rest}`;
   return [glob, `${glob}/**`];
 }

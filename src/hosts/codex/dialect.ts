@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { ToolCall } from "../../core/events.ts";
 import { parseShell } from "../../core/system/shell-syntax.ts";
+import { isWindows } from "../../core/system/windows.ts";
 import type { Dialect, HookInput, TranscriptLine } from "../hooks/dialect.ts";
 import { textIn } from "../hooks/transcript.ts";
 import { patchedFiles } from "../patch.ts";
@@ -31,6 +32,7 @@ export const codexDialect: Dialect = {
     wake: false,
     act: true,
     children: false,
+    onlyPowerShell: isWindows(),
     loads: {
       places: [".agents/skills"],
       instructions: ["AGENTS.override.md", "AGENTS.md"],
@@ -59,7 +61,8 @@ export const codexDialect: Dialect = {
 
 async function describeCall(name: string, args: Record<string, unknown>, cwd: string): Promise<Partial<ToolCall>> {
   const command = String(args.command ?? "");
-  if (name === "Bash") return { kind: "shell", command, paths: await filesNamedIn(command, cwd) };
+  if (name === "Bash" || name === "mcp__belay__git_bash")
+    return { kind: "shell", command, paths: await filesNamedIn(command, cwd) };
   if (name === "apply_patch") {
     const paths = patchedFiles(command).map((path) => resolve(cwd, path));
     return { kind: "patch", args: { patchText: command }, paths };

@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { promisify } from "node:util";
 import { ancestors } from "../../core/system/paths.ts";
+import { shellProgram } from "../../core/system/windows.ts";
 import type { PermissionRequest } from "../../core/tools/tool.ts";
 import type { Rules } from "../hooks/dialect.ts";
 import type { McpCall } from "../mcp/serve-tools.ts";
@@ -66,7 +67,7 @@ export class Sandbox implements Rules {
   private async probe(act: keyof typeof PROBES, path: string): Promise<void> {
     const [program = "", ...args] = this.sandbox();
     if (this.passed.has(`${act} ${path}`)) return;
-    await promisify(execFile)(program, [...args, "sh", "-c", PROBES[act], "probe", path], {
+    await promisify(execFile)(program, [...args, shellProgram("sh"), "-c", PROBES[act], "probe", path], {
       cwd: this.directory,
     }).catch(() => {
       throw new Error(`Codex's sandbox does not let this session ${act} ${path}.`);

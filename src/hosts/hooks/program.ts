@@ -1,14 +1,14 @@
-import { execFile } from "node:child_process";
 import { homedir } from "node:os";
 import { createInterface } from "node:readline";
-import { promisify, stripVTControlCharacters } from "node:util";
+import { stripVTControlCharacters } from "node:util";
 import which from "which";
 import { log } from "../../core/system/log.ts";
-import { type SpawnOptions, supervise } from "../../core/system/processes.ts";
+import { runProgram, type SpawnOptions, supervise } from "../../core/system/processes.ts";
 import { type LaunchOptions, UsageError } from "../driver.ts";
 
 /** How long a host gets to store the end of a turn before it is stopped. */
 export const GRACE_MS = 2000;
+const ASK_LIMIT_MS = 300_000;
 
 export interface JsonLines {
   send(message: object): void;
@@ -26,7 +26,9 @@ function find(name: string, env = process.env): string {
 
 /** Runs one of the host's own commands, away from any project, and gives its output. */
 export async function ask(name: string, ...args: string[]): Promise<string> {
-  return (await promisify(execFile)(find(name), args, { cwd: homedir() })).stdout;
+  const { exitCode, stdout, stderr } = await runProgram(find(name), args, { cwd: homedir(), timeoutMs: ASK_LIMIT_MS });
+  if (exitCode !== 0) throw new Error(`Command failed: ${name} ${args.join(" ")}\n${stderr}`);
+  return stdout;
 }
 
 /** Starts a host that speaks one JSON message a line. */

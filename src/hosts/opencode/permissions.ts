@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import type { Project } from "../../core/project.ts";
 import { contains } from "../../core/system/paths.ts";
 import { parseShell } from "../../core/system/shell-syntax.ts";
@@ -31,7 +31,7 @@ export async function asksFor(request: PermissionRequest, project: Project, dial
     const { commands, operands } = await parseShell(request.command);
     const paths = operands
       .map((operand) => resolve(project.directory, operand.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/|$)/, homedir())))
-      .filter((path) => !path.startsWith("/dev/"));
+      .filter((path) => !path.startsWith(resolve("/dev") + sep));
     const resources = commands.length ? commands : [request.command];
     const ask = { action: dialect.shellAction, resources, always: resources, metadata: { command: request.command } };
     return [...outsideAsks(paths, project), ask];

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Json } from "../../../core/config/jsonc.ts";
 import { runProgram } from "../../../core/system/processes.ts";
+import { shellWords } from "../../../core/system/windows.ts";
 import { clip, messageOf } from "../../../core/text.ts";
 import { withVariables } from "../plugins.ts";
 import type { Handler } from "./definitions.ts";
@@ -50,10 +51,10 @@ export async function runHandler(handler: Handler, payload: Json, cwd: string, s
   const { event, command, args, env, file } = handler;
   const name = `The ${event} hook "${clip(command, 80)}" in ${file}`;
   const seconds = handler.timeout ?? (event === "SessionEnd" ? SESSION_END_TIMEOUT_SECONDS : DEFAULT_TIMEOUT_SECONDS);
-  const [program = "", ...words] = args
-    ? [command, ...args].map((word) => withVariables(word, env))
-    : ["bash", "-c", command];
   try {
+    const [program = "", ...words] = args
+      ? [command, ...args].map((word) => withVariables(word, env))
+      : shellWords(command, "bash");
     const { exitCode, timedOut, stdout, stderr } = await runProgram(program, words, {
       cwd,
       env: { ...process.env, ...env },

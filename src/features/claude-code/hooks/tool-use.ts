@@ -1,8 +1,9 @@
-import { relative } from "node:path";
 import picomatch from "picomatch";
 import { isObject, type Json } from "../../../core/config/jsonc.ts";
 import type { ToolCall, ToolKind } from "../../../core/events.ts";
+import { slashedRoute } from "../../../core/system/paths.ts";
 import { parseShell } from "../../../core/system/shell-syntax.ts";
+import { posixPath } from "../../../core/system/windows.ts";
 
 /** A tool call as Claude Code would have shown it to a hook. */
 export interface ToolUse {
@@ -92,7 +93,7 @@ export async function satisfies(condition: string, { names, input }: ToolUse, ro
   if (!pattern) return true;
   if (typeof input.file_path === "string") {
     const glob = pattern.includes("/") ? pattern.replace(/^\.?\//, "") : `**/${pattern}`;
-    return [relative(root, input.file_path), input.file_path].some((path) =>
+    return [slashedRoute(root, input.file_path), posixPath(input.file_path)].some((path) =>
       picomatch.isMatch(path, glob, { dot: true }),
     );
   }

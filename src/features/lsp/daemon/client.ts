@@ -8,6 +8,7 @@ import type { Store } from "../../../core/store/store.ts";
 import { isAlive, type Owner, processWithId } from "../../../core/system/owner.ts";
 import { packageRoot, stateFolder } from "../../../core/system/paths.ts";
 import { unsupervisedEnv } from "../../../core/system/processes.ts";
+import { socketAddress } from "../../../core/system/windows.ts";
 import { type Reply, type Request, socketPath } from "./protocol.ts";
 
 /** A daemon that has not greeted a client by then is hung. */
@@ -18,7 +19,7 @@ const MAX_SOCKET_PATH = 103;
 
 /** Reaches the user's one daemon, starting or replacing it as needed. */
 export class DaemonClient {
-  private readonly path = socketPath();
+  private readonly path = socketAddress(socketPath());
 
   constructor(private readonly store: Store) {}
 
@@ -83,6 +84,7 @@ export class DaemonClient {
       // A host that was compiled with Bun then acts as Bun itself.
       env: { ...unsupervisedEnv(), BUN_BE_BUN: "1" },
       detached: true,
+      windowsHide: true,
       stdio: "ignore",
     });
     child.on("error", () => {}).unref();

@@ -1,7 +1,8 @@
-import { chmodSync, existsSync, mkdirSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { dirname } from "node:path";
 import { createInterface } from "node:readline";
+import { isWindows, socketAddress } from "../../../core/system/windows.ts";
 import { messageOf } from "../../../core/text.ts";
 import { Pool } from "./pool.ts";
 import { type Reply, type Request, socketPath } from "./protocol.ts";
@@ -42,7 +43,9 @@ mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
 chmodSync(dirname(path), 0o700);
 // Clients start a daemon only when the last one is dead, so a socket that is here is stale.
 rmSync(path, { force: true });
-createServer(serve).listen(path, () => {
+createServer(serve).listen(socketAddress(path), () => {
+  // A named pipe leaves no file to watch.
+  if (isWindows()) writeFileSync(path, "");
   setInterval(() => {
     pool.reap();
     const unneeded = !clients && !pool.running().length && Date.now() - lastNeeded > LINGER_MS;

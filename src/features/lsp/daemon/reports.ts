@@ -1,6 +1,5 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import type {
   Diagnostic,
   FullDocumentDiagnosticReport,
@@ -8,6 +7,7 @@ import type {
   RegistrationParams,
 } from "vscode-languageserver-protocol";
 import { readText } from "../../../core/system/files.ts";
+import { pathOfUrl } from "../../../core/system/paths.ts";
 import type { Connection } from "./connection.ts";
 import type { Document, Documents } from "./documents.ts";
 import { askTsserver, TSSERVER_COMMAND } from "./tsserver.ts";
@@ -111,7 +111,7 @@ export class Reports {
   }
 
   private receive({ uri, version, diagnostics }: PublishDiagnosticsParams): void {
-    const document = uri.startsWith("file:") ? this.documents.open.get(fileURLToPath(uri)) : undefined;
+    const document = uri.startsWith("file:") ? this.documents.open.get(pathOfUrl(uri)) : undefined;
     const exact = typeof version === "number";
     this.namesVersions ||= exact;
     if (!document || (this.namesVersions && version !== document.version)) return;
