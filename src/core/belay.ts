@@ -11,7 +11,9 @@ import { isOwnMessage, markOwn } from "./gate/marking.ts";
 import type { Host } from "./host.ts";
 import { Project } from "./project.ts";
 import { type ModelRef, modelName, Session } from "./session.ts";
+import { Store } from "./store/store.ts";
 import { log } from "./system/log.ts";
+import { stateFolder } from "./system/paths.ts";
 import { clip, messageOf } from "./text.ts";
 import { GATEWAY, gatewayTool } from "./tools/gateway.ts";
 import { runTool } from "./tools/run.ts";
@@ -47,7 +49,7 @@ export class Belay extends Project {
     features: Feature[],
     readonly host: Host,
   ) {
-    super(directory, features);
+    super(directory, features, new Store(stateFolder(), (fault) => this.storeFailed(fault)));
     this.gate = new Gate(this, host, this.dispatcher);
     const settings = this.config.read(coreSettings);
     this.disabledTools = settings.disabled_tools;
@@ -213,6 +215,7 @@ export class Belay extends Project {
 
   /** Gives the context that must follow the summary. */
   async onCompaction(session: Session): Promise<string | undefined> {
+    await this.gate.compacting(session);
     const context: string[] = [];
     for await (const decision of this.dispatcher.decisions("compaction", { session })) {
       context.push(...this.booked(session, decision));
@@ -228,6 +231,7 @@ export class Belay extends Project {
   async onDeleted(session: Session): Promise<void> {
     await this.gate.turnEnded(session, { kind: "aborted" });
     await this.dispatcher.emit("deleted", { session });
+    this.inbox.withdraw(...this.inbox.waiting(session.id).map(({ id }) => id));
     session.parent?.children.delete(session);
     this.sessions.delete(session.id);
   }
@@ -256,13 +260,17 @@ export class Belay extends Project {
   }
 
   private listenForMail(): void {
-    try {
-      this.stopListening ??= this.store.listen("inbox", () => {
-        for (const session of this.sessions.values()) this.gate.review(session);
-      });
-    } catch (error) {
-      this.warn(`Belay cannot use its state folder: ${messageOf(error)}`);
-    }
+    this.stopListening ??= this.store.listen("inbox", () => {
+      for (const session of this.sessions.values()) this.gate.review(session);
+    });
+  }
+
+  private storeFailed(fault: string): void {
+    // `belay run` waits for a verdict in the store.
+    this.store.ring("fault");
+    const working = [...this.sessions.values()].find((session) => this.gate.isActive(session));
+    const advice = "Until that is put right, goals, tasks and results last only as long as this host runs.";
+    this.warn(`${fault.replace(/\.?$/, ".")} ${advice}`, working);
   }
 
   private booked(session: Session, { source, context }: { source: string; context?: string }): string[] {

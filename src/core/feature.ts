@@ -101,6 +101,8 @@ export interface Feature<S extends Shape = Shape> {
   config?: S;
   /** Keys, dotted if nested and with `*` for any name, that a project's config sets only after `belay trust`. */
   needsTrust?: string[];
+  /** Keys of limits that a project's config may lower, but raise only after `belay trust`. */
+  needsTrustToRaise?: string[];
   /** Rewrites, in place, settings that the incumbent spells another way. */
   fromIncumbent?(settings: Json): void;
   /** What else in the repository it would run, for `belay trust` to show and approve. Broken files go to `report`. */

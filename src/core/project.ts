@@ -6,7 +6,7 @@ import type { Feature } from "./feature.ts";
 import { Inbox } from "./gate/inbox.ts";
 import type { Session } from "./session.ts";
 import { Journal } from "./store/journal.ts";
-import { Store } from "./store/store.ts";
+import { type Records, Store } from "./store/store.ts";
 import { isAlive, type Owner, thisProcess } from "./system/owner.ts";
 import { projectRoot } from "./system/paths.ts";
 import { Tree } from "./tree.ts";
@@ -16,19 +16,25 @@ import { Trust } from "./trust.ts";
 export class Project {
   readonly directory: string;
   readonly root: string;
-  readonly store = new Store();
-  readonly journal = new Journal(this.store);
-  readonly inbox = new Inbox(this.store);
+  readonly store: Store;
+  readonly journal: Journal;
+  readonly inbox: Inbox;
   readonly trust: Trust;
   readonly config: Config;
   readonly tree: Tree;
-  private readonly runs = this.store.records<Owner>("run");
-  private readonly hosts = this.store.records<string>("session-host");
+  private readonly runs: Records<Owner>;
+  private readonly hosts: Records<string>;
 
   constructor(
     directory: string,
     readonly features: Feature[],
+    store = new Store(),
   ) {
+    this.store = store;
+    this.journal = new Journal(store);
+    this.inbox = new Inbox(store);
+    this.runs = store.records("run", { passing: true });
+    this.hosts = store.records("session-host");
     this.directory = realpathSync(directory);
     this.root = projectRoot(this.directory);
     this.tree = new Tree(this.root);

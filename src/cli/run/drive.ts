@@ -76,7 +76,21 @@ export async function drive(
   });
   signal.addEventListener("abort", () => finish({ status: "aborted", reason: signal.reason, reply: "" }));
 
+  // The verdict comes through the store, so without one the run would wait for ever.
+  function checkStore(): void {
+    try {
+      project.store.probe();
+    } catch (error) {
+      finish(failure(messageOf(error)));
+    }
+  }
+  const stopListening = project.store.listen("fault", () => {
+    checkStore();
+    finish(failure(`Belay cannot use its store ${project.store.file} from inside the host. Its log says why.`));
+  });
+
   async function start(): Promise<Outcome> {
+    project.store.probe();
     const left =
       options.sessionId && hostOf(project, options.sessionId) !== driver.name && goals.get(options.sessionId);
     const handed = left && isUnfinished(left) ? left : undefined;
@@ -96,6 +110,7 @@ export async function drive(
         return false;
       },
       onTurnEnd(error) {
+        checkStore();
         if (sinceStart().length) return;
         finish(
           failure(error ?? "Belay is not running in this host, or has another state folder. See `belay install`."),
@@ -152,6 +167,7 @@ ${message}`.trim()
     if (error instanceof UsageError) throw error;
     return { ...record, outcome: failure(messageOf(error)) };
   } finally {
+    stopListening();
     unfollow();
     await connection?.close();
   }

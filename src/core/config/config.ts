@@ -37,6 +37,16 @@ export class Config {
 
   constructor(sources: Source[], features: Feature[], trust: Trust) {
     const schema = configSchema(features);
+    const effective = (): Json => schema.parse(this.layers.map((layer) => layer.settings).reduce(overlay, {}));
+    const raises = (settings: Json, path: string[]): boolean => {
+      const value = valueAt(settings, path);
+      return typeof value === "number" && value > Number(valueAt(effective(), path));
+    };
+    const guardedKeys = (settings: Json): string[] =>
+      features.flatMap(({ needsTrust = [], needsTrustToRaise = [] }) => [
+        ...needsTrust,
+        ...needsTrustToRaise.filter((key) => raises(settings, key.split("."))),
+      ]);
     const documents = new Map<string, JsoncDocument | undefined>();
     for (const source of sources) {
       if (!documents.has(source.file)) documents.set(source.file, this.parse(source.file, Object.keys(schema.shape)));
@@ -49,10 +59,10 @@ export class Config {
         const problem = { file: source.file, line, message, keys: [String(path[0])] };
         (unknown && source.incumbent ? this.inert : this.problems).push(problem);
       }
-      if (source.project) this.withholdUntrusted(settings, source.file, features, trust);
+      if (source.project) this.withholdUntrusted(settings, source.file, guardedKeys(settings), trust);
       this.layers.push({ source, settings });
     }
-    this.values = schema.parse(this.layers.map((layer) => layer.settings).reduce(overlay, {}));
+    this.values = effective();
   }
 
   /** The settings that `shape`, a feature's `config`, declares. */
@@ -81,8 +91,7 @@ export class Config {
     }
   }
 
-  private withholdUntrusted(settings: Json, file: string, features: Feature[], trust: Trust): void {
-    const patterns = features.flatMap((feature) => feature.needsTrust ?? []);
+  private withholdUntrusted(settings: Json, file: string, patterns: string[], trust: Trust): void {
     for (const path of patterns.flatMap((pattern) => expand(settings, pattern.split(".")))) {
       const kind = path.join(".");
       const value = valueAt(settings, path);

@@ -1,8 +1,9 @@
 import { type Dispatcher, withinLimit } from "../dispatcher.ts";
 import type { ModelError, Outcome } from "../events.ts";
 import type { Host } from "../host.ts";
+import type { Project } from "../project.ts";
 import type { ModelRef, Session } from "../session.ts";
-import type { Journal } from "../store/journal.ts";
+import { prune } from "../store/prune.ts";
 import { log } from "../system/log.ts";
 import { messageOf } from "../text.ts";
 import type { Lane } from "./lane.ts";
@@ -13,7 +14,7 @@ const ABORT_LIMIT_MS = 5000;
 export class Endings {
   constructor(
     private readonly lane: (session: Session) => Lane,
-    private readonly journal: Journal,
+    private readonly project: Project,
     private readonly host: Host,
     private readonly dispatcher: Dispatcher,
     private readonly review: (parent: Session) => void,
@@ -44,6 +45,7 @@ export class Endings {
     if (signal.aborted) return;
     session.model = model;
     lane.enter("busy");
+    lane.unanswered = "turn";
     await this.host.retry?.(session).catch((error) => this.fail(session, messageOf(error)));
   }
 
@@ -70,6 +72,8 @@ export class Endings {
   async abandon(session: Session, outcome: Outcome): Promise<void> {
     const lane = this.lane(session);
     lane.halted = true;
+    // A message of Belay's that is still on its way would start the session again.
+    if (lane.unanswered) lane.interruption ??= outcome;
     lane.enter("idle");
     const { signal } = lane.decision;
     const waiters = lane.onSettled.splice(0);
@@ -94,11 +98,12 @@ export class Endings {
     const waiters = lane.onSettled.splice(0);
     lane.enter("idle");
     await this.dispatcher.emit("settled", { session, outcome });
-    this.journal.add(session, "settled", outcome);
+    this.project.journal.add(session, "settled", outcome);
     if (outcome.status === "unfinished" && !session.parent) {
       this.host.notify(session, `Belay stopped. ${outcome.reason}`).catch((error) => log("Cannot notify", error));
     }
     for (const resolve of waiters) resolve(outcome);
     if (session.parent) this.review(session.parent);
+    else prune(this.project.store);
   }
 }

@@ -27,7 +27,7 @@ export class Gate {
     private readonly dispatcher: Dispatcher,
   ) {
     this.courier = new Courier(project, host);
-    this.endings = new Endings(this.lane, project.journal, host, dispatcher, (parent) => this.review(parent));
+    this.endings = new Endings(this.lane, project, host, dispatcher, (parent) => this.review(parent));
   }
 
   /** Whether the session is working, or will again without the user. */
@@ -64,6 +64,7 @@ export class Gate {
     const lane = this.lane(child);
     lane.renew();
     lane.starting = true;
+    lane.unanswered = "turn";
     lane.enter("busy");
     const outcome = this.settled(child);
     this.host.prompt(child, text, files).catch((error) => {
@@ -76,24 +77,35 @@ export class Gate {
   /** A prompt starts a turn. Gives the text of the mail that waited for it. */
   async prompted(session: Session): Promise<string[]> {
     const lane = this.lane(session);
-    const { starting } = lane;
+    const { starting, phase } = lane;
     if (!starting) lane.renew();
     lane.starting = false;
     if (lane.interruption) return [];
     lane.enter("busy");
-    if (!starting) return this.courier.collect(session);
-    const stored = new Promise<void>((resolve) => {
-      lane.onPromptStored = resolve;
-    });
-    return this.courier.collect(session, stored);
+    this.project.inbox.readHere(session.id);
+    // In a running turn, the next request is no sign that this prompt has been stored.
+    if (phase === "busy" && !starting) return [];
+    this.courier.doubt(session);
+    return this.courier.collect(session);
+  }
+
+  /** A tool's result, which holds `proof`, takes the place of this mail. The mail is kept until the result is stored. */
+  hand(session: Session, mailId: string, proof: string): void {
+    this.courier.hand(session, proof, mailId);
+  }
+
+  /** A summary is about to replace the history that shows which mail has arrived. */
+  compacting(session: Session): Promise<void> {
+    return this.courier.reconcile(session);
   }
 
   /** The host is about to make a request, whoever started the turn, and waits until this resolves. */
   async working(session: Session): Promise<void> {
     const lane = this.lane(session);
-    lane.onPromptStored?.();
     // The abort came before the host had started the turn.
     if (lane.interruption) return this.endings.abortTurn(session);
+    this.courier.confirm(session);
+    lane.unanswered = undefined;
     lane.refusal &&= "seen";
     if (lane.phase !== "busy" && lane.phase !== "switching") lane.enter("busy");
     session.silence.excuse();
@@ -112,12 +124,19 @@ export class Gate {
     if (lane.refusal === "seen") lane.refusal = undefined;
     // A tool also returns when it is aborted, and mail would then start the session again.
     if (lane.interruption || (lane.halted && lane.phase !== "busy")) return;
-    await this.courier.send(session, []).catch((error) => log("Cannot deliver mail", error));
+    await this.courier
+      .send(session, [], lane.decision.signal, () => {
+        lane.unanswered ??= "mail";
+      })
+      .catch((error) => log("Cannot deliver mail", error));
   }
 
   /** Resolves once Belay has continued the session or let it rest, or the user has stepped in. */
   async turnEnded(session: Session, end: TurnEnd): Promise<void> {
     const lane = this.lane(session);
+    // No request has followed Belay's message, so this is about the turn before it.
+    if (end.kind === "finished" && lane.unanswered === "turn" && !lane.halted) return;
+    this.courier.doubt(session);
     if (lane.phase === "idle" || lane.phase === "switching") return;
     session.silence.excuse();
     if (lane.interruption) return this.endings.abandon(session, lane.interruption);
@@ -158,8 +177,11 @@ export class Gate {
   /** Looks again at a session that is not working: its mail or its children may have changed. */
   review(session: Session): void {
     const lane = this.lane(session);
-    if (lane.phase !== "waiting" && !(lane.phase === "idle" && this.host.can.wake)) return;
+    // A child at rest works again only when it is prompted, so that it never runs outside its limits.
+    const mayWake = lane.phase === "idle" && this.host.can.wake && !session.parent;
+    if (lane.phase !== "waiting" && !mayWake) return;
     const mail = this.courier.waking(session);
+    if (mayWake && (!mail.length || this.project.inbox.isReadElsewhere(session.id))) return;
     if (mail.some(({ wake }) => wake === "requested")) lane.renew();
     if (lane.interruption) return;
     if (lane.phase === "waiting" || (mail.length && !lane.halted)) void this.decide(session);
@@ -219,6 +241,7 @@ export class Gate {
     // Busy before the host answers, as its next events may come first.
     const sent = await this.courier.send(session, work, signal, () => {
       lane.phase = "busy";
+      lane.unanswered = "turn";
       lane.gathering = { mail: 0, over: true };
     });
     if (sent) for (const resolve of lane.onDecided.splice(0)) resolve();

@@ -13,16 +13,18 @@ export interface Mail {
 export interface StoredMail extends Mail {
   id: string;
   sessionId: string;
-  /** Set while the mail is on its way, so that after a crash the history shows whether it arrived. */
-  delivery?: { id: string; by?: Owner };
+  /** Set once the mail is on its way. If that is cut short, it arrived only if the history holds `proof`. */
+  delivery?: { proof: string; by?: Owner };
 }
 
 /** Messages that wait for a session. Any process may post; the host that has the session open delivers. */
 export class Inbox {
   private readonly mail: Records<StoredMail>;
+  private readonly readers: Records<Owner>;
 
   constructor(private readonly store: Store) {
     this.mail = store.records("mail");
+    this.readers = store.records("mail-reader", { passing: true });
   }
 
   /** Commits the mail, as part of the caller's transaction if there is one, and gives its id. */
@@ -31,9 +33,12 @@ export class Inbox {
     return this.save({ ...mail, sessionId, id: newId() }).id;
   }
 
-  /** Takes mail back, because the session has learnt its content another way. */
-  withdraw(id: string): void {
-    this.mail.delete(id);
+  /** Forgets mail that has arrived, or is no longer wanted. */
+  withdraw(...ids: string[]): void {
+    if (!ids.length) return;
+    this.store.transaction(() => {
+      for (const id of ids) this.mail.delete(id);
+    });
   }
 
   /** Mail that no live process is delivering, oldest first. */
@@ -41,42 +46,35 @@ export class Inbox {
     return this.mail.list(sessionId).filter(({ delivery }) => !delivery?.by || !isAlive(delivery.by));
   }
 
-  /**
-   * Hands all waiting mail to `send` and forgets it once that succeeds.
-   * `arrived` says whether an earlier, interrupted delivery reached the session after all.
-   */
-  async deliver(
-    sessionId: string,
-    arrived: (deliveryId: string) => Promise<boolean>,
-    send: (mail: StoredMail[], deliveryId: string) => Promise<void>,
-  ): Promise<void> {
-    for (const id of new Set(this.waiting(sessionId).flatMap((mail) => mail.delivery?.id ?? []))) {
-      if (await arrived(id)) this.forget(this.waiting(sessionId).filter((mail) => mail.delivery?.id === id));
+  /** Takes the waiting mail, or the piece with this id, for this process to deliver along with `proof`. */
+  claim(sessionId: string, proof: string, id?: string): StoredMail[] {
+    const wanted = (): StoredMail[] => this.waiting(sessionId).filter((mail) => mail.id === (id ?? mail.id));
+    if (!wanted().length) return [];
+    const delivery = { proof, by: thisProcess() };
+    return this.store.transaction(() => wanted().map((mail) => this.save({ ...mail, delivery })));
+  }
+
+  /** Gives up claims on mail that may or may not have arrived. */
+  release(ids: string[]): void {
+    for (const mail of ids.map((id) => this.mail.get(id))) {
+      if (mail?.delivery) this.save({ ...mail, delivery: { proof: mail.delivery.proof } });
     }
-    const id = newId();
-    if (!this.waiting(sessionId).length) return send([], id);
-    const claimed = this.store.transaction(() =>
-      this.waiting(sessionId).map((mail) => this.save({ ...mail, delivery: { id, by: thisProcess() } })),
-    );
-    try {
-      await send(claimed, id);
-    } catch (error) {
-      for (const mail of claimed) this.save({ ...mail, delivery: { id } });
-      throw error;
-    }
-    this.forget(claimed);
+  }
+
+  /** Records that the user has taken the session up in this process. Two hosts may have it open. */
+  readHere(sessionId: string): void {
+    this.readers.put(sessionId, "", thisProcess());
+  }
+
+  isReadElsewhere(sessionId: string): boolean {
+    const reader = this.readers.get(sessionId);
+    return reader !== undefined && reader.pid !== thisProcess().pid && isAlive(reader);
   }
 
   private save(mail: StoredMail): StoredMail {
     this.mail.put(mail.id, mail.sessionId, mail);
     return mail;
   }
-
-  private forget(delivered: StoredMail[]): void {
-    this.store.transaction(() => {
-      for (const mail of delivered) this.mail.delete(mail.id);
-    });
-  }
 }
 
-const newId = (): string => randomBytes(6).toString("hex");
+export const newId = (): string => randomBytes(6).toString("hex");

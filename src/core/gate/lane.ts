@@ -21,6 +21,8 @@ export class Lane {
   interruption?: Outcome;
   /** Belay has sent a child its prompt, and the host has yet to take it up. */
   starting = false;
+  /** Belay has started a `turn`, or added `mail` to one, and no request has followed yet. */
+  unanswered?: "turn" | "mail";
   /** A refused permission or question stands until the model has `seen` it and then used another tool. */
   refusal?: "fresh" | "seen";
   holds = 0;
@@ -29,13 +31,10 @@ export class Lane {
   ending: Ending = { kind: "finished", reply: "" };
   /** Aborts when the phase ends. */
   decision = new AbortController();
-  /** Called at the next request or the end of the phase, when the host is done storing a prompt. */
-  onPromptStored?: () => void;
   onDecided: (() => void)[] = [];
   onSettled: ((outcome: Outcome) => void)[] = [];
 
   enter(phase: Phase): void {
-    this.onPromptStored?.();
     this.decision.abort();
     this.decision = new AbortController();
     this.phase = phase;
@@ -60,6 +59,7 @@ export class Lane {
     this.halted = false;
     this.interruption = undefined;
     this.refusal = undefined;
+    this.unanswered = undefined;
     this.rounds = new Rounds();
     this.ending = { kind: "finished", reply: "" };
   }

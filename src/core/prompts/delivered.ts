@@ -10,7 +10,7 @@ export class Delivered {
   private readonly records: Records<string[]>;
 
   constructor(store: Store, kind: string) {
-    this.records = store.records(`delivered-${kind}`);
+    this.records = store.records(`delivered-${kind}`, { passing: true });
   }
 
   isEmpty(session: Session): boolean {

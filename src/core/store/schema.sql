@@ -5,11 +5,12 @@ CREATE TABLE records (
   id TEXT NOT NULL,
   scope TEXT NOT NULL,
   data TEXT NOT NULL,
+  expires INTEGER,
   UNIQUE (kind, id)
 );
 CREATE INDEX records_by_scope ON records (kind, scope, seq);
 
--- History, only ever appended to: evidence, usage and each decision. `root` is the top session of the tree of agents.
+-- History, in order: evidence, usage and each decision. `root` is the top session of the tree of agents.
 CREATE TABLE journal (
   seq INTEGER PRIMARY KEY AUTOINCREMENT,
   at INTEGER NOT NULL,

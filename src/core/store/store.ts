@@ -1,16 +1,14 @@
-import { existsSync, mkdirSync, watch, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
-import type Database from "libsql";
-import { log } from "../system/log.ts";
 import { stateFolder } from "../system/paths.ts";
 import { messageOf } from "../text.ts";
-import schema from "./schema.sql";
+import { Bells } from "./bells.ts";
+import { Database, type Value } from "./database.ts";
 
-/** Step N takes a database from schema version N to N + 1. Released steps never change. */
-const MIGRATIONS = [schema];
+/** How long history and passing records outlast their last change. */
+export const RETENTION_MS = 90 * 24 * 60 * 60 * 1000;
 
-type Value = string | number;
+const PUT = `INSERT INTO records (kind, id, scope, data, expires) VALUES (?, ?, ?, ?, ?)
+  ON CONFLICT (kind, id) DO UPDATE SET scope = excluded.scope, data = excluded.data, expires = excluded.expires`;
 
 /** JSON documents of one kind. Lists are in order of creation. */
 export interface Records<T> {
@@ -20,108 +18,138 @@ export interface Records<T> {
   delete(id: string): void;
 }
 
+/** A write that is not on disk yet. One without `data` deletes. */
+interface Change {
+  kind: string;
+  id: string;
+  scope?: string;
+  data?: string;
+  expires?: number;
+}
+
 /** The one SQLite database that all of a user's Belay processes share. It opens at first use. */
 export class Store {
   readonly file: string;
-  private connection?: Database.Database;
-  private readonly statements = new Map<string, Database.Statement>();
+  private readonly database: Database;
+  private readonly bells: Bells;
+  private unsaved = new Map<string, Change>();
+  private inTransaction = false;
+  private failing = false;
 
-  constructor(private readonly folder: string = stateFolder()) {
+  /**
+   * A store throws when its file cannot be used, unless it has an `onFault` to tell. Then it goes on with what it can
+   * read, and holds changed records in memory until a write succeeds.
+   */
+  constructor(
+    folder: string = stateFolder(),
+    private readonly onFault?: (fault: string) => void,
+  ) {
     this.file = join(folder, "belay.db");
+    this.database = new Database(this.file);
+    this.bells = new Bells(folder);
   }
 
-  records<T>(kind: string): Records<T> {
-    const select = (where: string, ...values: Value[]): T[] =>
-      this.query<{ data: string }>(`SELECT data FROM records WHERE kind = ? ${where} ORDER BY seq`, kind, ...values) //
-        .map((row) => JSON.parse(row.data));
+  /** `passing` records are deleted some months after their last change. */
+  records<T>(kind: string, { passing = false } = {}): Records<T> {
+    const select = (where: string, ...values: Value[]): Change[] =>
+      this.query(`SELECT id, scope, data FROM records WHERE kind = ? ${where} ORDER BY seq`, kind, ...values);
+    const keyOf = (id: string): string => `${kind} ${id}`;
+    const change = (change: Change): void => this.transaction(() => void this.unsaved.set(keyOf(change.id), change));
     return {
-      get: (id) => select("AND id = ?", id)[0],
-      list: (scope) => (scope === undefined ? select("") : select("AND scope = ?", scope)),
+      get: (id) => {
+        const data = (this.unsaved.get(keyOf(id)) ?? select("AND id = ?", id)[0])?.data;
+        return data === undefined ? undefined : JSON.parse(data);
+      },
+      list: (scope) => {
+        const saved = scope === undefined ? select("") : select("AND scope = ?", scope);
+        const unsaved = [...this.unsaved.values()].filter((each) => each.kind === kind);
+        const latest = new Map([...saved, ...unsaved].map((each) => [each.id, each]));
+        return [...latest.values()].flatMap((each) =>
+          each.data !== undefined && (scope ?? each.scope) === each.scope ? [JSON.parse(each.data)] : [],
+        );
+      },
       put: (id, scope, value) =>
-        this.execute(
-          `INSERT INTO records (kind, id, scope, data) VALUES (?, ?, ?, ?)
-           ON CONFLICT (kind, id) DO UPDATE SET scope = excluded.scope, data = excluded.data`,
+        change({
           kind,
           id,
           scope,
-          JSON.stringify(value),
-        ),
-      delete: (id) => this.execute("DELETE FROM records WHERE kind = ? AND id = ?", kind, id),
+          data: JSON.stringify(value),
+          ...(passing && { expires: Date.now() + RETENTION_MS }),
+        }),
+      delete: (id) => change({ kind, id }),
     };
   }
 
   query<Row>(sql: string, ...values: Value[]): Row[] {
-    if (!this.connection && !existsSync(this.file)) return [];
-    return this.prepare(sql).all(values) as Row[];
+    return this.attempt(() => this.database.all<Row>(sql, values)) ?? [];
   }
 
+  /** Unlike a change to a record, a statement that fails is not tried again. */
   execute(sql: string, ...values: Value[]): void {
-    this.prepare(sql).run(values);
+    this.attempt(() => this.database.run(sql, values));
+    if (this.unsaved.size) this.transaction(() => {});
   }
 
   /** Runs synchronous `work` whole or not at all, alone among all processes. */
   transaction<T>(work: () => T): T {
-    const database = this.open();
-    return database.inTransaction ? work() : database.transaction(work).immediate();
+    if (this.inTransaction) return work();
+    const before = new Map(this.unsaved);
+    const begun = this.attempt(() => this.database.run("BEGIN IMMEDIATE") ?? true);
+    this.inTransaction = true;
+    try {
+      const result = work();
+      if (begun) this.attempt(() => this.commit());
+      return result;
+    } catch (error) {
+      this.unsaved = before;
+      throw error;
+    } finally {
+      this.inTransaction = false;
+      this.attempt(() => this.database.rollBack());
+    }
+  }
+
+  /** Makes a write, so that a store which takes none fails now. */
+  probe(): void {
+    this.records<number>("upkeep").put("probed", "", Date.now());
   }
 
   /** Tells every process that listens to `topic` to look at the store again. */
   ring(topic: string): void {
-    // Deferred, so that an open transaction commits first.
-    queueMicrotask(() => {
-      try {
-        writeFileSync(join(this.folder, `${topic}.bell`), ".");
-      } catch (error) {
-        log(`Cannot signal ${topic}`, error);
-      }
-    });
+    this.bells.ring(topic);
   }
 
   /** Calls `listener` after each `ring(topic)`, until the returned function is called. */
   listen(topic: string, listener: () => void): () => void {
-    const bell = join(this.folder, `${topic}.bell`);
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    writeFileSync(bell, "", { flag: "a" });
-    const watcher = watch(bell, { persistent: false }, listener).on("error", (error) => log(`Lost ${bell}`, error));
-    return () => watcher.close();
+    return this.bells.listen(topic, listener);
   }
 
   close(): void {
-    this.statements.clear();
-    this.connection?.close();
-    this.connection = undefined;
+    if (this.unsaved.size) this.transaction(() => {});
+    this.database.close();
   }
 
-  private prepare(sql: string): Database.Statement {
-    const statement = this.statements.get(sql) ?? this.open().prepare(sql);
-    this.statements.set(sql, statement);
-    return statement;
+  private commit(): void {
+    for (const { kind, id, scope = "", data, expires = null } of this.unsaved.values()) {
+      if (data === undefined) this.database.run("DELETE FROM records WHERE kind = ? AND id = ?", [kind, id]);
+      else this.database.run(PUT, [kind, id, scope, data, expires]);
+    }
+    this.database.run("COMMIT");
+    if (this.unsaved.size) this.failing = false;
+    this.unsaved.clear();
   }
 
-  private open(): Database.Database {
-    if (this.connection) return this.connection;
+  private attempt<T>(use: () => T): T | undefined {
     try {
-      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-      const Connection: typeof Database = createRequire(import.meta.url)("libsql");
-      const database = new Connection(this.file);
-      database.exec("PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
-      migrate(database);
-      this.connection = database;
-      return database;
+      return use();
     } catch (error) {
-      throw new Error(`Cannot open Belay's store ${this.file}: ${messageOf(error)}`);
+      const fault = `Belay cannot use its store ${this.file}: ${messageOf(error)}`;
+      const { onFault } = this;
+      if (!onFault) throw new Error(fault);
+      // Deferred, as whoever is told may use the store.
+      if (!this.failing) queueMicrotask(() => onFault(fault));
+      this.failing = true;
+      return undefined;
     }
   }
-}
-
-function migrate(database: Database.Database): void {
-  const version = (): number =>
-    (database.prepare("PRAGMA user_version").get() as { user_version: number }).user_version;
-  if (version() === MIGRATIONS.length) return;
-  if (version() > MIGRATIONS.length) throw new Error("a newer Belay wrote it. Update this copy.");
-  const upgrade = database.transaction(() => {
-    for (const step of MIGRATIONS.slice(version())) database.exec(step);
-    database.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
-  });
-  upgrade.immediate();
 }

@@ -1,12 +1,14 @@
 import { expect, test } from "vitest";
 import { stall } from "../../../test/harness/calls.ts";
 import { FakeHost } from "../../../test/harness/fake-host.ts";
+import { tempProject } from "../../../test/harness/in-process.ts";
 import { background, cast, task } from "../../../test/harness/team.ts";
 import { agents } from "../agents/index.ts";
 import { fallback } from "../fallback/index.ts";
 import { models } from "../models/index.ts";
 import { tasks } from "../tasks/index.ts";
 import { budgets } from "./index.ts";
+import { limitsOf } from "./limits.ts";
 
 const start = (settings?) => FakeHost.start([tasks, agents, models, fallback, budgets], settings);
 const done = { text: "Done." };
@@ -49,4 +51,18 @@ test.each([
 
   expect((await host.say("Go on")).status).toBe("done");
   expect(of("main").at(-1).news).toMatch(/"silent" .* was stopped[\s\S]*call task with this task_id/);
+});
+
+test("a repository may lower a budget, but raise one only once it is trusted", async () => {
+  const project = tempProject({
+    "~/.config/belay/belay.jsonc": { budget: { max_cost: 5 } },
+    ".belay/belay.jsonc": { budget: { max_cost: 50, max_children: 2 }, background_task: { maxDepth: 9 } },
+  });
+  const { belay, session, notices } = project.open([budgets]);
+  await belay.onPrompt(session, "work");
+  expect(limitsOf(belay, "")).toMatchObject({ maxCost: 5, maxChildren: 2, maxDepth: 3 });
+  expect(notices[0]).toContain("raises budget.max_cost");
+
+  belay.trust.grant(belay.config.trustables);
+  expect(limitsOf(project.open([budgets]).belay, "")).toMatchObject({ maxCost: 50, maxChildren: 2, maxDepth: 9 });
 });

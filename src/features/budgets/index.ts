@@ -4,7 +4,7 @@ import { defineFeature, type Hook } from "../../core/feature.ts";
 import { perSession, type Session } from "../../core/session.ts";
 import { log } from "../../core/system/log.ts";
 import { count } from "../../core/text.ts";
-import { budgetSettings, type Limits, limitsOf } from "./limits.ts";
+import { budgetSettings, LIMIT_KEYS, type Limits, limitsOf } from "./limits.ts";
 
 export { type Limits, limitRun } from "./limits.ts";
 
@@ -92,5 +92,11 @@ function enforcer(belay: Belay): Hook {
 export const budgets = defineFeature({
   name: "budgets",
   config: budgetSettings,
-  setup: (belay) => ({ hooks: [enforcer(belay)] }),
+  needsTrustToRaise: LIMIT_KEYS,
+  setup(belay) {
+    for (const { kind, file } of belay.config.untrusted.filter(({ kind }) => LIMIT_KEYS.includes(kind))) {
+      belay.warn(`${file} raises ${kind}. That has no effect until you run \`belay trust\`.`);
+    }
+    return { hooks: [enforcer(belay)] };
+  },
 });

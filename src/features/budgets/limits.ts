@@ -19,6 +19,10 @@ export const budgetSettings = {
   }),
 };
 
+export const LIMIT_KEYS = Object.entries(budgetSettings).flatMap(([name, keys]) =>
+  Object.keys(keys.unwrap().shape).map((key) => `${name}.${key}`),
+);
+
 /** What a whole tree of agents may use for one prompt of the user's. */
 export interface Limits {
   maxTokens: number;
@@ -29,7 +33,7 @@ export interface Limits {
   maxChildren: number;
 }
 
-const overrides = (project: Project): Records<Partial<Limits>> => project.store.records("budget");
+const overrides = (project: Project): Records<Partial<Limits>> => project.store.records("budget", { passing: true });
 
 /** Sets limits that outrank the config for as long as this process runs the session. */
 export function limitRun(project: Project, sessionId: string, limits: Partial<Limits>): void {

@@ -20,7 +20,7 @@ interface Memory {
 /** Least recently used first. */
 const views = new Map<string, View>();
 
-const memories = (project: Project): Records<Memory> => project.store.records("shown-file");
+const memories = (project: Project): Records<Memory> => project.store.records("shown-file", { passing: true });
 const idOf = (session: Session, path: string): string => `${session.id} ${realPath(path)}`;
 
 export const recall = (project: Project, session: Session, path: string): Memory | undefined =>

@@ -26,7 +26,7 @@ interface Route {
 
 const NO_MODELS: Catalog = { models: [], configured: false };
 
-const routes = (belay: Belay): Records<Route> => belay.store.records<Route>("route");
+const routes = (belay: Belay): Records<Route> => belay.store.records<Route>("route", { passing: true });
 
 const startingWishes = new WeakMap<Belay, Wishes>();
 

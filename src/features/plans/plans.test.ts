@@ -46,6 +46,7 @@ function drive(project, host) {
     },
     /** Gives the message that continues the session, if there is one. */
     async endTurn() {
+      await belay.gate.working(session);
       await belay.gate.turnEnded(session, { kind: "finished", reply: "Done." });
       await new Promise(setImmediate);
       return sent.pop();

@@ -1,24 +1,17 @@
 import type { Belay } from "../../core/belay.ts";
 import { totalTokens } from "../../core/events.ts";
 import type { Hook } from "../../core/feature.ts";
-import { perSession } from "../../core/session.ts";
-import { headline, report } from "./report.ts";
+import { headline } from "./report.ts";
 import type { Supervisor } from "./supervisor.ts";
 import { isOpen, taskRecords } from "./task.ts";
 
 /** Keeps tasks in step with what happens to their sessions and their parents. */
 export function supervision(belay: Belay, supervisor: Supervisor): Hook {
-  const state = perSession(() => ({ searchedForOrphans: false }));
   return {
     name: "task-supervisor",
     // A request waits here for its slot.
     timeoutMs: Number.POSITIVE_INFINITY,
-    prompt({ session }) {
-      if (state(session).searchedForOrphans) return;
-      state(session).searchedForOrphans = true;
-      const orphans = supervisor.closeOrphans(session).filter(({ group }) => !group);
-      return { context: orphans.map((task) => report(task)).join("\n\n") };
-    },
+    beforePrompt: ({ session }) => supervisor.closeOrphans(session),
     async beforeRequest({ session, signal }) {
       if (supervisor.running(session)) await supervisor.slots.acquire(session, signal);
     },
@@ -42,10 +35,7 @@ export function supervision(belay: Belay, supervisor: Supervisor): Hook {
     async deleted({ session }) {
       await supervisor.cancel(session.id, "Its session was deleted.");
       await supervisor.cancelAll("Its parent was deleted.", session);
-      for (const { id, mailId } of supervisor.list(session)) {
-        if (mailId) belay.inbox.withdraw(mailId);
-        taskRecords(belay).delete(id);
-      }
+      for (const { id } of supervisor.list(session)) taskRecords(belay).delete(id);
     },
   };
 }

@@ -18,16 +18,22 @@ const VERBS: Record<Task["status"], string> = {
 export const headline = ({ id, description, status }: Task): string =>
   `Task "${description}" (task_id ${id}) ${VERBS[status]}.`;
 
-/** What a parent is told of a task, with its reply from `offset` on. */
-export function report(task: Task, offset = 0): string {
-  const { agent, model, toolCalls, tokens, cost, startedAt, endedAt = Date.now(), status, reply } = task;
+/** The first line of a report. */
+export function summary(task: Task): string {
+  const { agent, model, toolCalls, tokens, cost, startedAt, endedAt = Date.now() } = task;
   const used = [
     count(toolCalls, "tool call"),
     count(tokens, "token"),
     ...(cost ? [`$${cost.toPrecision(2)}`] : []),
     `${Math.round((endedAt - startedAt) / 1000)} s`,
   ];
-  const lines = [`${headline(task)} ${agent}${model ? ` on ${modelName(model)}` : ""}: ${used.join(", ")}.`];
+  return `${headline(task)} ${agent}${model ? ` on ${modelName(model)}` : ""}: ${used.join(", ")}.`;
+}
+
+/** What a parent is told of a task, with its reply from `offset` on. */
+export function report(task: Task, offset = 0): string {
+  const { status, reply } = task;
+  const lines = [summary(task)];
   if (isOpen(task)) return lines.join("\n");
   if (task.merge) lines.push(task.merge);
   if (status !== "done") lines.push(task.reason, "To continue it, call task with this task_id.");

@@ -3,11 +3,10 @@ import type { Outcome } from "../../core/events.ts";
 import type { Attachment } from "../../core/host.ts";
 import type { ModelRef, Session } from "../../core/session.ts";
 import type { Records } from "../../core/store/store.ts";
-import { log } from "../../core/system/log.ts";
 import { isAlive, thisProcess } from "../../core/system/owner.ts";
 import { clip, messageOf } from "../../core/text.ts";
 import { childWorktrees } from "../worktrees/index.ts";
-import { report } from "./report.ts";
+import { report, summary } from "./report.ts";
 import { taskSettings } from "./settings.ts";
 import { Slots } from "./slots.ts";
 import { type Group, isOpen, type Task, taskRecords } from "./task.ts";
@@ -29,7 +28,7 @@ interface Run {
   task: Task;
   child: Session;
   cancelled: AbortController;
-  /** Those who wait for the result. If nobody does, it goes to the parent as mail. */
+  /** Those who wait for the result. If nobody does, the parent reads it in its mail. */
   waiters: Set<() => void>;
   ended: Promise<void>;
 }
@@ -96,7 +95,7 @@ export class Supervisor {
     }
     const task = run?.task ?? this.get(id);
     if (!task) throw new Error(`There is no task ${id}.`);
-    if (task.mailId) this.belay.inbox.withdraw(task.mailId);
+    this.handOver(task);
     return task;
   }
 
@@ -145,15 +144,13 @@ export class Supervisor {
     throw new Error(`You have no task "${id}". Your latest: ${known.map((each) => each.id).join(", ") || "none"}.`);
   }
 
-  /** Closes the tasks that died with an earlier process, and gives them. */
-  closeOrphans(parent: Session): Task[] {
-    const orphans = this.list(parent).filter((task) => isOpen(task) && !isAlive(task.owner));
-    for (const task of orphans) {
-      this.save(
-        Object.assign(task, { status: "aborted", reason: "The host ended before it did.", endedAt: Date.now() }),
-      );
+  /** Closes the tasks that died with another process. The parent hears of them with its next prompt. */
+  closeOrphans(parent: Session): void {
+    for (const task of this.list(parent).filter((task) => isOpen(task) && !isAlive(task.owner))) {
+      Object.assign(task, { status: "aborted", reason: "The host ended before it did.", endedAt: Date.now() });
+      if (task.group) this.save(task);
+      else this.saveWithReport(task, "quiet");
     }
-    return orphans;
   }
 
   private async admit(session: Session): Promise<void> {
@@ -216,18 +213,24 @@ export class Supervisor {
     task.merge = childWorktrees(this.belay).describe(child);
     this.runs.delete(task.id);
     this.slots.release(child);
-    try {
-      this.belay.store.transaction(() => {
-        const wake = cancelled.signal.aborted ? "quiet" : undefined;
-        const mail = { source: `task "${task.description}"`, text: report(task), wake } as const;
-        if (!waiters.size) task.mailId = this.belay.inbox.post(task.parentId, mail);
-        this.save(task);
-      });
-    } catch (error) {
-      log(`Cannot record the end of task ${task.id}`, error);
-      this.belay.warn(`The result of "${task.description}" is only in its own session: ${messageOf(error)}`, child);
-    }
+    this.saveWithReport(task, cancelled.signal.aborted ? "quiet" : undefined, waiters.size > 0);
     for (const leave of waiters) leave();
+  }
+
+  private saveWithReport(task: Task, wake?: "quiet", awaited = false): void {
+    const { store, inbox } = this.belay;
+    store.transaction(() => {
+      task.mailId = inbox.post(task.parentId, { source: `task "${task.description}"`, text: report(task), wake });
+      this.save(task);
+      if (awaited) this.handOver(task);
+    });
+  }
+
+  /** Keeps the mail from going out, as a caller reports the task. Unless it is of a group, that is a tool's result. */
+  private handOver(task: Task): void {
+    if (!task.mailId) return;
+    if (task.group) this.belay.inbox.withdraw(task.mailId);
+    else this.belay.gate.hand(this.belay.session(task.parentId), task.mailId, summary(task));
   }
 
   private save(task: Task): Task {

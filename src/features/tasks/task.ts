@@ -40,4 +40,4 @@ export interface Task {
 export const isOpen = ({ status }: Task): boolean => status === "queued" || status === "running";
 
 /** Every task, listed by the id of its parent. Any process may read them. */
-export const taskRecords = (project: Project): Records<Task> => project.store.records("task");
+export const taskRecords = (project: Project): Records<Task> => project.store.records("task", { passing: true });

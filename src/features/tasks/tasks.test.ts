@@ -1,4 +1,4 @@
-import { setTimeout as delay } from "node:timers/promises";
+import { setImmediate as tick } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { stall, viaGateway } from "../../../test/harness/calls.ts";
@@ -27,7 +27,7 @@ test("200 children with random delays and failures are each reported once, withi
   );
   const fate = fc.record({
     category: fc.constantFrom("x", "y", "z"),
-    delayMs: fc.nat(8),
+    ticks: fc.nat(30),
     status: fc.constantFrom(0, 0, 0, 400, 401, 429, 500),
   });
   const fates = fc.sample(fate, { numRuns: 200, seed: 4 });
@@ -39,7 +39,7 @@ test("200 children with random delays and failures are each reported once, withi
     for (const key of [request.model, `${request.model[0]}/`]) {
       peaks[key] = Math.max(peaks[key] ?? 0, inFlight.filter(({ model }) => model.startsWith(key)).length);
     }
-    await delay(fates[index].delayMs);
+    for (let left = fates[index].ticks; left >= 0; left--) await tick();
     inFlight.splice(inFlight.indexOf(request), 1);
     return fates[index].status ? { status: fates[index].status } : done;
   };

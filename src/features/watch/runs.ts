@@ -29,7 +29,7 @@ export class Runs {
   private readonly records: Records<Run>;
 
   constructor(private readonly project: Project) {
-    this.records = project.store.records("watched");
+    this.records = project.store.records("watched", { passing: true });
   }
 
   get(sessionId: string): Run | undefined {

@@ -16,7 +16,10 @@ async function setUp(files = {}) {
   await project.commit();
   const { belay, session } = project.open([watch, budgets, goal], { abort: async () => {} });
   const as = (each, agent) => Object.assign(each, { agent, model: { provider: "mock", id: `${agent}-model` } });
-  const finish = (each = session) => belay.gate.turnEnded(each, { kind: "finished", reply: "Done." });
+  async function finish(each = session) {
+    await belay.gate.working(each);
+    await belay.gate.turnEnded(each, { kind: "finished", reply: "Done." });
+  }
   const shell = (command, each = session) =>
     belay.onBeforeTool(each, { id: "1", name: "bash", kind: "shell", args: {}, paths: [], command });
   async function child(id, title, parent = session) {
