@@ -1,11 +1,100 @@
-import { driverNamed } from "../hosts/index.ts";
-import { agreed, confirm } from "./terminal.ts";
+import { homedir } from "node:os";
+import { packageRoot } from "../core/system/paths.ts";
+import { messageOf } from "../core/text.ts";
+import { type HostDriver, type Preview, UsageError } from "../hosts/driver.ts";
+import { driverNamed, drivers, isOnPath } from "../hosts/index.ts";
+import { copyFolder, isTemporary, keepCopy, lastingRoot } from "../hosts/lasting-copy.ts";
+import { runBelay } from "./foreground.ts";
+import { paint } from "./paint.ts";
+import { agreed, confirm, requireTerminal } from "./terminal.ts";
 
-export default async function install(options: { host: string; yes?: boolean; trustHooks?: boolean }): Promise<number> {
-  const { host, yes } = options;
-  const driver = driverNamed(host);
-  if (!yes && !(await agreed(`Add Belay to ${driver.name}?`))) return 1;
+interface Options {
+  host?: string;
+  yes?: boolean;
+  dryRun?: boolean;
+  trustHooks?: boolean;
+  disableIncumbent?: boolean;
+  /** The user has already agreed, in the temporary copy of Belay that started this one. */
+  agreed?: boolean;
+}
+
+interface Plan extends Preview {
+  driver: HostDriver;
+}
+
+export default async function install(options: Options): Promise<number> {
+  const asks = !(options.yes || options.dryRun || options.agreed);
+  const hosts = options.host ? [driverNamed(options.host)] : foundHosts();
+  if (asks) requireTerminal();
+  const plans = hosts.map(planFor);
+  if (options.dryRun) {
+    for (const plan of plans) show(plan);
+    return 0;
+  }
+  let added = 0;
+  for (const plan of plans) {
+    const { driver, incumbent, changes } = plan;
+    const mustAgree = asks && changes.length > 0;
+    if (asks) show(plan);
+    if (mustAgree && driver.survey && isOnPath(driver)) await showModels(driver);
+    if (mustAgree && !(await agreed(`Add Belay to ${driver.name}?`))) continue;
+    const question = "Switch off oh-my-openagent? Its files stay, and Belay reads its settings.";
+    const disableIncumbent = Boolean(incumbent && (options.disableIncumbent || (asks && (await confirm(question)))));
+    const code = await apply(plan, { ...options, disableIncumbent });
+    if (code) return code;
+    added++;
+  }
+  if (added && asks) console.log("\nRestart the host to load Belay. `belay doctor` checks the set-up.");
+  return added ? 0 : 1;
+}
+
+function foundHosts(): HostDriver[] {
+  const found = drivers.filter((driver) => isOnPath(driver) || driver.hasBelay?.());
+  if (found.length) return found;
+  const names = drivers.map(({ name }) => name).join(", ");
+  throw new UsageError(`None of ${names} is on PATH. Install one, or name it with --host.`);
+}
+
+function planFor(driver: HostDriver): Plan {
+  try {
+    const { changes, incumbent } = driver.preview?.() ?? { changes: [`Add ${lastingRoot()} to its settings`] };
+    const copy = isTemporary(packageRoot()) ? [`Copy Belay out of its temporary folder, to ${copyFolder()}`] : [];
+    return { driver, incumbent, changes: [...copy, ...changes] };
+  } catch (error) {
+    throw new Error(`${messageOf(error)} Nothing was changed.`);
+  }
+}
+
+function show({ driver, changes, incumbent }: Plan): void {
+  const lines = [
+    ...(changes.length ? changes : ["Belay is already installed."]),
+    ...(incumbent ? [`oh-my-openagent is on in ${incumbent}. Two harnesses must not drive one session.`] : []),
+  ];
+  console.log(paint([[[driver.name, "strong"]]]));
+  console.log(`${lines.map((line) => `  ${line.replaceAll(` ${homedir()}/`, " ~/")}\n`).join("")}`);
+}
+
+/** The preview is a courtesy: a host that does not start is no reason to refuse the install. */
+async function showModels({ name }: HostDriver): Promise<void> {
+  console.log(paint([[[`Asking ${name} for its models…\n`, "muted"]]]));
+  const { default: models } = await import("./models.ts");
+  await models({ directory: ".", host: name }).catch((error) => console.error(`No preview: ${messageOf(error)}`));
+  console.log();
+}
+
+async function apply({ driver, incumbent }: Plan, { yes, trustHooks, disableIncumbent }: Options): Promise<number> {
+  if (isTemporary(packageRoot())) {
+    keepCopy();
+    const flags = { "--yes": yes, "--trust-hooks": trustHooks, "--disable-incumbent": disableIncumbent };
+    const given = Object.entries(flags).flatMap(([flag, isSet]) => (isSet ? flag : []));
+    return runBelay(lastingRoot(), "install", "--host", driver.name, "--agreed", ...given);
+  }
   const question = `Trust Belay's hooks in ${driver.name}? They run outside its sandbox.`;
-  console.log(await driver.install({ trustHooks: async () => options.trustHooks ?? (!yes && confirm(question)) }));
+  console.log(
+    await driver.install({ disableIncumbent, trustHooks: async () => trustHooks ?? (!yes && confirm(question)) }),
+  );
+  if (incumbent && !disableIncumbent) {
+    console.error(`oh-my-openagent is still on in ${incumbent}. \`belay install --disable-incumbent\` turns it off.`);
+  }
   return 0;
 }

@@ -1,11 +1,36 @@
+import { existsSync, rmSync } from "node:fs";
+import { stateFolder } from "../core/system/paths.ts";
 import { UsageError } from "../hosts/driver.ts";
-import { driverNamed } from "../hosts/index.ts";
+import { driverNamed, drivers } from "../hosts/index.ts";
+import { copyFolder } from "../hosts/lasting-copy.ts";
 import { agreed } from "./terminal.ts";
 
-export default async function uninstall({ host, yes }: { host: string; yes?: boolean }): Promise<number> {
-  const driver = driverNamed(host);
-  if (!driver.uninstall) throw new UsageError(`Remove Belay from the config of ${driver.name} by hand.`);
-  if (!yes && !(await agreed(`Remove Belay from ${driver.name}?`))) return 1;
-  console.log(await driver.uninstall());
+interface Options {
+  host?: string;
+  yes?: boolean;
+  dryRun?: boolean;
+  purge?: boolean;
+}
+
+export default async function uninstall({ host, yes, dryRun, purge }: Options): Promise<number> {
+  const installed = drivers.filter((driver) => driver.hasBelay?.());
+  const hosts = host ? [driverNamed(host)] : installed;
+  const staying = installed.find((driver) => !hosts.includes(driver));
+  if (purge && staying) throw new UsageError(`Belay in ${staying.name} still needs the state that --purge deletes.`);
+  const steps = [
+    ...hosts.map(({ name }) => `Remove Belay from ${name}`),
+    ...(purge && existsSync(stateFolder()) ? [`Delete all goals, history, logins and trust in ${stateFolder()}`] : []),
+  ];
+  if (dryRun || !steps.length) {
+    console.log(steps.join("\n") || "Belay is in no host.");
+    return 0;
+  }
+  if (!yes && !(await agreed(`${steps.map((step) => `  ${step}\n`).join("")}Go ahead?`))) return 1;
+  for (const driver of hosts) {
+    if (!driver.uninstall) throw new UsageError(`Remove Belay from the config of ${driver.name} by hand.`);
+    console.log(await driver.uninstall());
+  }
+  if (!staying) rmSync(purge ? stateFolder() : copyFolder(), { recursive: true, force: true });
+  if (purge) console.log(`Deleted ${stateFolder()}.`);
   return 0;
 }

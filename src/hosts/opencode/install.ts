@@ -1,84 +1,150 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { writeFile } from "atomically";
-import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
-import { JsoncError, parseJsonc } from "../../core/config/jsonc.ts";
 import { openCodeConfigFolder } from "../../core/config/sources.ts";
-import { pluginSpec } from "./server.ts";
+import { type Records, Store } from "../../core/store/store.ts";
+import { readText, realPath } from "../../core/system/files.ts";
+import type { InstallOptions, Preview } from "../driver.ts";
+import { lastingRoot } from "../lasting-copy.ts";
+import { ConfigFile, endOf } from "./config-file.ts";
+import { belayEntries, incumbentEntries, mainFiles, pathOf, tuiFiles } from "./entries.ts";
 
-/** Strongest first: the host takes `plugin` from the first of these that has it. */
-const CONFIG_FILES = ["opencode.jsonc", "opencode.json", "config.json"];
-/** Where OpenCode 1 finds the sidebar. OpenCode 2 needs no second entry. */
-const TUI_FILES = ["tui.jsonc", "tui.json"];
 const MOVED_TO_TUI = ["theme", "keybinds", "tui"];
-const BELAY_SPEC = /(?:^|\/)belay-harness(?:@[^/]*|\/)?$/;
+const SWITCHED_OFF = /\/\* off for Belay: (.*?) \*\//gs;
 
-interface ConfigFile {
-  file: string;
-  /** One character for each byte, so that whatever is not touched is written back as it was. */
-  text: string;
-  root?: Node;
+/** What an install put into a file besides its entry, so that an uninstall takes out no more and no less. */
+interface Receipt {
+  spec: string;
+  madeFile?: boolean;
+  /** The text that was added to a file with no object in it. */
+  madeObject?: string;
+  madeList?: boolean;
 }
 
-export async function install(): Promise<string> {
-  const main = readConfigs(CONFIG_FILES);
-  // OpenCode 1 moves these keys to tui.json by itself, but only while there is no such file.
-  const willMove = main.some(({ root }) => root && MOVED_TO_TUI.some((key) => findNodeAtLocation(root, [key])));
-  const edits = [
-    configToEdit(main, "opencode.json"),
-    configToEdit(readConfigs(TUI_FILES), willMove ? "tui.jsonc" : "tui.json"),
-  ].map((config) => ({ ...config, edited: withPlugin(config, pluginSpec()) }));
+interface Edit {
+  before: ConfigFile;
+  after: ConfigFile;
+  receipt: Receipt;
+}
+
+const receipts = (): Records<Receipt> => new Store().records("opencode-install");
+
+const read = (files: string[]): ConfigFile[] => files.map((file) => new ConfigFile(file));
+
+export const ownEntries = (config: ConfigFile): ConfigFile["entries"] =>
+  belayEntries(config, receipts().get(config.file)?.spec);
+
+export function hasBelay(): boolean {
+  return [...mainFiles(), ...tuiFiles()].some((file) => {
+    try {
+      return ownEntries(new ConfigFile(file)).length > 0;
+    } catch {
+      return /belay/i.test(readText(file) ?? "");
+    }
+  });
+}
+
+export function preview(): Preview {
+  return {
+    changes: plannedEdits()
+      .filter(({ before, after }) => before.text !== after.text)
+      .map(({ before: { file }, receipt }) => `${existsSync(file) ? "Edit" : "Create"} ${file}: load ${receipt.spec}`),
+    incumbent: read([...mainFiles(), ...tuiFiles()]).find((config) => incumbentEntries(config).length)?.file,
+  };
+}
+
+export async function install({ disableIncumbent }: InstallOptions): Promise<string> {
   const done: string[] = [];
-  for (const { file, text, edited } of edits) {
-    if (edited !== text) await writeFile(file, Buffer.from(edited, "latin1"));
-    done.push(edited === text ? `Belay is already in ${file}.` : `Added Belay to ${file}.`);
+  for (const { before, after, receipt } of plannedEdits()) {
+    const changes = after.text !== before.text;
+    if (changes) {
+      receipts().put(after.file, "", receipt);
+      await save(after);
+    }
+    done.push(changes ? `Added Belay to ${after.file}.` : `Belay is already in ${after.file}.`);
+  }
+  for (const config of disableIncumbent ? read([...mainFiles(), ...tuiFiles()]) : []) {
+    if (!incumbentEntries(config).length) continue;
+    await save(withoutIncumbent(config));
+    done.push(`Switched off oh-my-openagent in ${config.file}.`);
   }
   return done.join("\n");
 }
 
-const readConfigs = (names: string[]): ConfigFile[] =>
-  names
-    .map((name) => join(openCodeConfigFolder(), name))
-    .filter(existsSync)
-    .map(readConfig);
+export async function uninstall(): Promise<string> {
+  const done: string[] = [];
+  for (const before of read([...mainFiles(), ...tuiFiles()])) {
+    const { file, text } = before;
+    const receipt = receipts().get(file);
+    const restored = new ConfigFile(file, text.replace(SWITCHED_OFF, "$1"));
+    const after = withoutBelay(restored, receipt);
+    if (after.text === text) continue;
+    if (receipt?.madeFile && !after.text) rmSync(realPath(file));
+    else await save(after);
+    if (receipt) receipts().delete(file);
+    if (after.text !== restored.text) done.push(`Removed Belay from ${file}.`);
+    if (restored.text !== text) done.push(`Switched oh-my-openagent on again in ${file}.`);
+  }
+  return done.join("\n") || "Belay is not in OpenCode.";
+}
+
+const save = ({ file, text }: ConfigFile): Promise<void> => writeFile(realPath(file), Buffer.from(text, "latin1"));
+
+/** Reads every file before any is written, so that one which does not parse stops the whole install. */
+function plannedEdits(): Edit[] {
+  const main = read(mainFiles());
+  // OpenCode 1 moves these keys to tui.json by itself, but only while there is no such file.
+  const willMove = main.some((config) => MOVED_TO_TUI.some((key) => config.at(key)));
+  return [
+    configToEdit(main, "opencode.json"),
+    configToEdit(read(tuiFiles()), willMove ? "tui.jsonc" : "tui.json"),
+  ].map(withBelay);
+}
 
 const configToEdit = (configs: ConfigFile[], newName: string): ConfigFile =>
-  configs.find(pluginList) ?? configs[0] ?? { file: join(openCodeConfigFolder(), newName), text: "" };
+  configs.find((config) => config.at("plugin") || ownEntries(config).length) ??
+  configs[0] ??
+  new ConfigFile(join(openCodeConfigFolder(), newName));
 
-function readConfig(file: string): ConfigFile {
-  const text = readFileSync(file, "latin1");
-  const withoutBom = text.replace(/^\xEF\xBB\xBF/, "   ");
-  try {
-    parseJsonc(withoutBom);
-  } catch (error) {
-    throw error instanceof JsoncError
-      ? new Error(`${file}:${error.line}: ${error.message}. Nothing was changed.`)
-      : error;
-  }
-  return { file, text, root: parseTree(withoutBom) };
-}
-
-const pluginList = ({ root }: ConfigFile): Node | undefined => root && findNodeAtLocation(root, ["plugin"]);
-
-function withPlugin(config: ConfigFile, spec: string): string {
-  const { file, text, root } = config;
+function withBelay(before: ConfigFile): Edit {
+  const { file, text, root } = before;
+  const spec = pathToFileURL(lastingRoot()).href;
   const entry = JSON.stringify(spec);
-  const list = pluginList(config);
-  if (!root) return `${text}${/[^\n]$/.test(text) ? "\n" : ""}{\n  "plugin": [${entry}]\n}\n`;
-  if (!list) return appended(text, root, `"plugin": [${entry}]`);
-  if (list.type !== "array") throw new Error(`"plugin" in ${file} is not a list. Nothing was changed.`);
-  // An entry is a spec, or a pair of spec and options.
-  const specs = (list.children ?? []).map((item) => item.children?.[0] ?? item);
-  const existing =
-    specs.find(({ value }) => value === spec) ?? specs.find(({ value }) => BELAY_SPEC.test(String(value)));
-  if (!existing) return appended(text, list, entry);
-  return text.slice(0, existing.offset) + entry + text.slice(existing.offset + existing.length);
+  const edit = (after: ConfigFile, made?: object): Edit => ({ before, after, receipt: { ...made, spec } });
+  const existing = ownEntries(before);
+  if (existing.some((found) => pathOf(before, found) === lastingRoot())) return edit(before);
+  if (existing[0]) {
+    return edit(before.replace(existing[0].spec.offset, endOf(existing[0].spec), entry), receipts().get(file));
+  }
+  if (!root) {
+    const madeObject = `${/[^\n]$/.test(text) ? "\n" : ""}{\n  "plugin": [${entry}]\n}\n`;
+    return edit(new ConfigFile(file, text + madeObject), { madeFile: !existsSync(file), madeObject, madeList: true });
+  }
+  const list = before.at("plugin");
+  if (!list) return edit(before.append(root, `"plugin": [${entry}]`), { madeList: true });
+  if (list.type !== "array") throw new Error(`"plugin" in ${file} is not a list.`);
+  return edit(before.append(list, entry));
 }
 
-/** Adds a last item to an object or array as one run of text, laid out like the item before it. */
-function appended(text: string, container: Node, item: string): string {
-  const last = container.children?.at(-1);
-  const at = last ? last.offset + last.length : container.offset + 1;
-  const indent = last && /\r?\n[ \t]*$/.exec(text.slice(container.offset, last.offset))?.[0];
-  return text.slice(0, at) + (last ? `,${indent ?? " "}` : "") + item + text.slice(at);
+function withoutBelay(config: ConfigFile, receipt?: Receipt): ConfigFile {
+  const { file, text } = config;
+  const [entry] = belayEntries(config, receipt?.spec);
+  if (!entry) return config;
+  const made = receipt?.madeObject?.replace(/\[".*"\]/, () => `[${JSON.stringify(receipt.spec)}]`);
+  if (made && text.endsWith(made)) return new ConfigFile(file, text.slice(0, -made.length));
+  const after = config.remove(entry.item);
+  const list = after.at("plugin");
+  const isBare = list && !after.text.slice(list.offset + 1, endOf(list) - 1).trim();
+  return withoutBelay(receipt?.madeList && isBare && list.parent ? after.remove(list.parent) : after, receipt);
+}
+
+/** A comment keeps the entry's place and options for the uninstall, and for the user. */
+function withoutIncumbent(config: ConfigFile): ConfigFile {
+  const item = incumbentEntries(config)[0]?.item;
+  if (!item) return config;
+  const end = config.pastComma(item);
+  const entry = config.text.slice(item.offset, end);
+  if (entry.includes("*/")) throw new Error(`Take oh-my-openagent out of ${config.file} by hand: it holds a comment.`);
+  return withoutIncumbent(config.replace(item.offset, end, `/* off for Belay: ${entry} */`));
 }

@@ -1,0 +1,58 @@
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { describeProblem } from "../../core/config/config.ts";
+import type { Finding } from "../../core/feature.ts";
+import type { Project } from "../../core/project.ts";
+import { Store } from "../../core/store/store.ts";
+import { leftoverProcesses } from "../../core/system/leftovers.ts";
+import { ancestors, stateFolder } from "../../core/system/paths.ts";
+import { clip, messageOf } from "../../core/text.ts";
+
+export function checkStore(): Finding[] {
+  const store = new Store();
+  const nearest = ancestors(store.file).find(existsSync) as string;
+  try {
+    accessSync(nearest, constants.W_OK);
+    if (nearest !== store.file && !statSync(nearest).isDirectory()) throw new Error(`${nearest} is not a folder`);
+  } catch (error) {
+    const fix = `Make ${nearest} a place that you can write to, or set XDG_STATE_HOME to one.`;
+    return [{ problem: `Belay cannot write to ${stateFolder()}: ${messageOf(error)}.`, fix }];
+  }
+  try {
+    const [result] = store.query<{ quick_check: string }>("PRAGMA quick_check(1)");
+    if (result && result.quick_check !== "ok") throw new Error(`${store.file} is damaged: ${result.quick_check}`);
+    return [];
+  } catch (error) {
+    const problem = clip(messageOf(error), 400);
+    const fix = /newer Belay|Cannot find module/.test(problem)
+      ? "Run `belay update`."
+      : `Close the hosts and move ${store.file} away. Belay starts a new one, without its goals, history and trust.`;
+    return [{ problem, fix }];
+  } finally {
+    store.close();
+  }
+}
+
+export const checkProcesses = (): Finding[] =>
+  leftoverProcesses().map(({ pid, command }) => ({
+    problem: `Process ${pid} has outlived the Belay that started it: ${clip(command, 100)}`,
+    fix: `Run \`kill ${pid}\`.`,
+  }));
+
+export const checkConfig = ({ config }: Project): Finding[] =>
+  config.problems.map((problem) => ({
+    problem: describeProblem(problem),
+    fix: "Correct that line. `belay schema` prints the keys and their types.",
+  }));
+
+export async function checkTrust(project: Project): Promise<Finding[]> {
+  const broken = new Set<string>();
+  const report = (problem: string): void => void broken.add(problem);
+  const found = await Promise.all(project.features.map((feature) => feature.trustables?.(project, report) ?? []));
+  const waiting = [...project.config.trustables, ...found.flat()].filter((item) => !project.trust.allows(item));
+  return [
+    ...[...broken].map((problem) => ({ problem, fix: "Correct that file." })),
+    ...[...new Set(waiting.map(({ kind, file }) => `Not trusted, so not in use: ${kind} in ${file}.`))].map(
+      (problem) => ({ problem, fix: "Read it, then run `belay trust`." }),
+    ),
+  ];
+}
