@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { cpSync, existsSync, lstatSync, rmSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const install = (cwd, flag) =>
@@ -19,3 +19,7 @@ if (npm_config_global && _PACOTE_NO_PREPARE_) {
 }
 if (!existsSync("node_modules/esbuild")) install(".", "--include=dev");
 await import("./build.js");
+
+// npm keeps no record of where a global package came from, and `belay update` needs one: without commit or password.
+const source = _PACOTE_NO_PREPARE_?.split("\n").at(-1);
+if (source) writeFileSync("dist/source.txt", source.replace(/#.*/, "").replace(/(https?:\/\/)[^/]*@/, "$1"));

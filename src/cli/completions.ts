@@ -27,7 +27,9 @@ export async function complete(words: string[], program: Command): Promise<void>
 
 async function candidatesFor(command: Command, previous: string | undefined, typed: string): Promise<string[]> {
   const help = command.createHelp();
-  const option = command.options.find(({ long, short, required }) => required && [long, short].includes(previous ?? ""));
+  const option = command.options.find(
+    ({ long, short, required }) => required && [long, short].includes(previous ?? ""),
+  );
   if (option?.long === "--host") return (await import("../hosts/index.ts")).drivers.map(({ name }) => name);
   if (option) return option.argChoices ?? [];
   if (typed.startsWith("-")) return help.visibleOptions(command).flatMap(({ long }) => long ?? []);

@@ -107,5 +107,9 @@ function linesOf(settings: Setting[], unused: Unused[]): Line[] {
       [short(`  ${source}: ${reason}`), "muted"],
     ]);
   }
-  return [...groups].flatMap(([heading, lines], index): Line[] => [...(index ? [[]] : []), [[heading, "strong"]], ...lines]);
+  return [...groups].flatMap(([heading, lines], index): Line[] => [
+    ...(index ? [[]] : []),
+    [[heading, "strong"]],
+    ...lines,
+  ]);
 }

@@ -2,6 +2,7 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { UsageError } from "../hosts/driver.ts";
+import { addExamples } from "./examples.ts";
 
 const EXIT_USAGE = 2;
 
@@ -138,18 +139,55 @@ inProject("trust")
 
 program
   .command("install")
-  .description("add this copy of Belay to a host")
-  .option("--host <name>", "the coding agent to add it to", "opencode")
+  .description("add this copy of Belay to your coding agents")
+  .option("--host <name>", "only to this one; by default to each that is found")
   .option("-y, --yes", "do not ask")
+  .option("--dry-run", "only show what would change")
+  .option("--disable-incumbent", "switch off oh-my-openagent")
   .option("--trust-hooks", "let Codex run Belay's hooks; other hosts need no such step")
+  .addOption(new Option("--agreed").hideHelp())
   .action(lazily(() => import("./install.ts")));
 
 program
   .command("uninstall")
-  .description("remove Belay from a host")
-  .option("--host <name>", "the coding agent to remove it from", "opencode")
+  .description("remove Belay from your coding agents")
+  .option("--host <name>", "only from this one")
   .option("-y, --yes", "do not ask")
+  .option("--dry-run", "only show what would change")
+  .option("--purge", "delete Belay's goals, history, logins and trust too")
   .action(lazily(() => import("./uninstall.ts")));
+
+program
+  .command("update")
+  .description("update Belay from where it was installed, and refresh the hosts' copies")
+  .option("--from <source>", "a git URL or a .tgz file")
+  .option("--dry-run", "only show the commands")
+  .action(lazily(() => import("./update.ts")));
+
+inProject("doctor")
+  .description("check the set-up, and say how to fix each fault")
+  .option("--no-load", "do not start the hosts to see that they load Belay")
+  .option("--json", "print one JSON object")
+  .action(lazily(() => import("./doctor/doctor.ts")));
+
+program
+  .command("config")
+  .description("look at the settings")
+  .command("show", { isDefault: true })
+  .description("print each setting with its source, and the keys that have no effect")
+  .option("-d, --directory <path>", "the project to work in", ".")
+  .option("--json", "print one JSON object")
+  .action(lazily(() => import("./config.ts")));
+
+program
+  .command("completions")
+  .description("print the completion script for a shell")
+  .addArgument(program.createArgument("<shell>").choices(["bash", "zsh", "fish"]))
+  .action(lazily(() => import("./completions.ts")));
+
+program
+  .command("complete [words...]", { hidden: true })
+  .action(async (words) => (await import("./completions.ts")).complete(words, program));
 
 const mcp = program.command("mcp").description("work with MCP servers");
 
@@ -187,6 +225,8 @@ program
   .command("demo")
   .description("watch Belay refuse a false claim of success, with a scripted model and no account")
   .action(lazily(() => import("./demo.ts")));
+
+addExamples(program);
 
 try {
   await program.parseAsync();

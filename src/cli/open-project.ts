@@ -5,10 +5,14 @@ import { features } from "../features/index.ts";
 import { UsageError } from "../hosts/driver.ts";
 import { printable } from "./terminal.ts";
 
-/** The project in `directory`. Faults in its config go to stderr. */
-export function openProject(directory: string): Project {
+export function requireDirectory(directory: string): void {
   if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory())
     throw new UsageError(`${directory} is not a directory.`);
+}
+
+/** The project in `directory`. Faults in its config go to stderr. */
+export function openProject(directory: string): Project {
+  requireDirectory(directory);
   const project = new Project(directory, features);
   for (const problem of project.config.problems) console.error(printable(describeProblem(problem)));
   return project;

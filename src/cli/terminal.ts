@@ -9,8 +9,12 @@ export async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test(answer.trim());
 }
 
+export function requireTerminal(): void {
+  if (!process.stdin.isTTY) throw new UsageError("There is no terminal to ask on. Pass --yes.");
+}
+
 /** Asks before a command goes ahead, which it cannot do without a terminal. */
 export function agreed(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY) throw new UsageError("There is no terminal to ask on. Pass --yes.");
+  requireTerminal();
   return confirm(question);
 }

@@ -40,7 +40,8 @@ export class Belay extends Project {
   /** The host's own tools, too, are hidden when the config disables them. */
   readonly disabledTools: string[];
   private readonly parts: FeatureParts[] = [];
-  private readonly warnings = this.config.problems.map(describeProblem);
+  /** Faults in the set-up that the user has not been told of yet. */
+  readonly warnings = this.config.problems.map(describeProblem);
   private readonly warned = new Set<string>();
   private stopListening?: () => void;
 

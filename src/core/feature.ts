@@ -2,6 +2,7 @@ import type { Belay } from "./belay.ts";
 import type { Json } from "./config/jsonc.ts";
 import type { Settings, Shape } from "./config/schema.ts";
 import type { Handlers } from "./events.ts";
+import type { Survey } from "./host.ts";
 import type { Project } from "./project.ts";
 import type { ModelRef, Session } from "./session.ts";
 import type { Tool } from "./tools/tool.ts";
@@ -94,6 +95,14 @@ export interface Screen {
   notice(text: string): void;
 }
 
+/** Something that `belay doctor` found wrong, and what to do about it. */
+export interface Finding {
+  problem: string;
+  fix: string;
+  /** Belay works all the same. */
+  warning?: boolean;
+}
+
 /** One capability of Belay. */
 export interface Feature<S extends Shape = Shape> {
   name: string;
@@ -107,6 +116,8 @@ export interface Feature<S extends Shape = Shape> {
   fromIncumbent?(settings: Json): void;
   /** What else in the repository it would run, for `belay trust` to show and approve. Broken files go to `report`. */
   trustables?(project: Project, report?: (problem: string) => void): Promise<Trustable[]>;
+  /** Its checks for `belay doctor`, which start nothing. `survey` is what the host offered in the load test. */
+  doctor?(project: Project, survey?: Survey): Promise<Finding[]>;
   /** Keeps a view of a session on the screen until that is closed. */
   sidebar?(project: Project, sessionId: string, screen: Screen): Promise<void>;
   /** Runs at start-up, so it loads nothing that the first request does not need. */

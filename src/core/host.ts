@@ -58,6 +58,12 @@ export interface Catalog {
   configured: boolean;
 }
 
+/** A host's models, and its agents with the default first. */
+export interface Survey {
+  catalog: Catalog;
+  agents: HostAgent[];
+}
+
 export interface TranscriptMessage {
   role: "user" | "assistant";
   text: string;

@@ -1,5 +1,6 @@
 import type { Usage } from "../core/events.ts";
-import type { Catalog, HostAgent } from "../core/host.ts";
+import type { Agent, Finding } from "../core/feature.ts";
+import type { Survey } from "../core/host.ts";
 import type { ModelRef } from "../core/session.ts";
 
 /** A mistake in how a command was called, as opposed to a failure of the work. */
@@ -47,6 +48,7 @@ export interface Spending {
 export interface InstallOptions {
   /** Asked only by a host that runs no hook before the user trusts it. */
   trustHooks(): Promise<boolean>;
+  disableIncumbent?: boolean;
 }
 
 /** A headless host with one session open in it. */
@@ -61,10 +63,28 @@ export interface Connection {
   spent?(): Spending | undefined;
 }
 
-/** A host's models, and its agents with the default first. */
-export interface Survey {
-  catalog: Catalog;
-  agents: HostAgent[];
+export type { Survey };
+
+export interface Preview {
+  /** What an install would do, a line for each step. */
+  changes: string[];
+  /** The file in which oh-my-openagent is switched on. */
+  incumbent?: string;
+}
+
+export interface CheckupOptions {
+  directory: string;
+  /** Whether to start the host, to see that it loads Belay. */
+  load: boolean;
+  /** The agents that Belay would offer. */
+  agents: Agent[];
+}
+
+export interface Checkup {
+  /** The host's config for the directory lists Belay. */
+  listed: boolean;
+  findings: Finding[];
+  survey?: Survey;
 }
 
 /** A host as the command line sees it, from outside. */
@@ -75,6 +95,10 @@ export interface HostDriver {
   /** Adds this copy of Belay to the host, and says what changed. */
   install(options: InstallOptions): Promise<string>;
   uninstall?(): Promise<string>;
+  /** Whether Belay is installed in it for this user. Like `preview`, it starts and changes nothing. */
+  hasBelay?(): boolean;
+  preview?(): Preview;
+  doctor?(options: CheckupOptions): Promise<Checkup>;
   launch(options: LaunchOptions): Promise<Connection>;
   /** Left out by a host whose models Belay does not choose. */
   survey?(options: Pick<LaunchOptions, "directory" | "attach">): Promise<Survey>;

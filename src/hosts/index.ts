@@ -1,10 +1,14 @@
+import which from "which";
 import { suggest } from "../core/text.ts";
 import { claude } from "./claude/driver.ts";
 import { codex } from "./codex/driver.ts";
 import { type HostDriver, UsageError } from "./driver.ts";
 import { openCode } from "./opencode/driver.ts";
 
-const drivers: HostDriver[] = [openCode, codex, claude];
+export const drivers: HostDriver[] = [openCode, codex, claude];
+
+/** A host is named after its program. */
+export const isOnPath = ({ name }: HostDriver): boolean => which.sync(name, { nothrow: true }) !== null;
 
 export function driverNamed(name: string): HostDriver {
   const driver = drivers.find((candidate) => candidate.name === name);

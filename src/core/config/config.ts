@@ -15,6 +15,8 @@ export interface Problem {
   file: string;
   line: number;
   message: string;
+  /** The dotted key, unless the whole file is at fault. */
+  key?: string;
   /** The top-level keys whose values were lost, or may have been. */
   keys: string[];
 }
@@ -56,7 +58,7 @@ export class Config {
       const settings = source.incumbent ? fromIncumbent(found, features) : found;
       for (const { path, message, unknown } of pruneInvalid(settings, schema)) {
         const line = document.lineOf([...source.at, ...path]);
-        const problem = { file: source.file, line, message, keys: [String(path[0])] };
+        const problem = { file: source.file, line, message, key: path.join("."), keys: [String(path[0])] };
         (unknown && source.incumbent ? this.inert : this.problems).push(problem);
       }
       if (source.project) this.withholdUntrusted(settings, source.file, guardedKeys(settings), trust);

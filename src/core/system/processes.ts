@@ -7,7 +7,7 @@ import treeKill from "tree-kill";
 import watchdog from "./watchdog.sh";
 import { isWindows, shellWords } from "./windows.ts";
 
-const MARK = "BELAY_SUPERVISED_";
+export const MARK = "BELAY_SUPERVISED_";
 const KEPT_OUTPUT_BYTES = 256 * 1024;
 
 export interface SpawnOptions {

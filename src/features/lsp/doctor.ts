@@ -27,7 +27,8 @@ export async function doctor(project: Project): Promise<Finding[]> {
 /** The project's main languages, those with a manifest at its root, that have no server. */
 async function unserved(project: Project, servers: Server[]): Promise<Finding[]> {
   const wanted = servers.filter(
-    ({ install, linter, markers }) => install && !linter && markers.some((name) => existsSync(join(project.root, name))),
+    ({ install, linter, markers }) =>
+      install && !linter && markers.some((name) => existsSync(join(project.root, name))),
   );
   if (!wanted.length) return [];
   const files = await sourceFiles(project.root, { extensions: wanted.flatMap(({ extensions }) => extensions) });

@@ -1,5 +1,6 @@
 import { defineFeature } from "../../core/feature.ts";
 import { diagnosticsHook } from "./after-edit.ts";
+import { doctor } from "./doctor.ts";
 import { LanguageServers, serverTrustables } from "./language-servers.ts";
 import { disabledAsMcp, lspSettings } from "./settings.ts";
 import { lspTools } from "./tools.ts";
@@ -16,6 +17,7 @@ export const lsp = defineFeature({
   needsTrust: ["lsp"],
   fromIncumbent: disabledAsMcp("lsp"),
   trustables: serverTrustables,
+  doctor,
   setup(belay, settings) {
     const servers = new LanguageServers(belay);
     const { hook, dispose } = diagnosticsHook(servers, settings.language_servers.edit_wait_seconds * 1000);

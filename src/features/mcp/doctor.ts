@@ -17,7 +17,9 @@ export async function doctor(project: Project): Promise<Finding[]> {
       const [cause, remedy] = obstacle(project, server) ?? [];
       const fix = `${remedy}, or add "${server.name}" to disabled_mcps.`;
       // A skill's server is needed only once the skill is used.
-      return cause ? { problem: `The server "${server.name}" cannot start: ${cause}.`, fix, warning: !!server.skill } : [];
+      return cause
+        ? { problem: `The server "${server.name}" cannot start: ${cause}.`, fix, warning: !!server.skill }
+        : [];
     }),
   ];
 }

@@ -1,6 +1,7 @@
 import { defineFeature } from "../../core/feature.ts";
 import { libraryOf } from "../skills/index.ts";
 import { Catalog, untrustedNotice } from "./catalog.ts";
+import { doctor } from "./doctor.ts";
 import { Pool } from "./pool.ts";
 import { mcpSettings } from "./settings.ts";
 import { mcpTool } from "./tools.ts";
@@ -18,6 +19,7 @@ export const mcp = defineFeature({
   config: mcpSettings,
   needsTrust: ["mcp.servers"],
   trustables: async (project) => new Catalog(project).all().flatMap(({ trustable }) => trustable ?? []),
+  doctor,
   setup(belay) {
     const catalog = new Catalog(belay, belay.host.can.loads?.places.includes(".mcp.json"));
     const pool = new Pool(belay);

@@ -1,5 +1,6 @@
 import { defineFeature } from "../../core/feature.ts";
 import { categoryOffer } from "./categories.ts";
+import { doctor } from "./doctor.ts";
 import { profileCommand, routingHook } from "./routing.ts";
 import { modelSettings } from "./settings.ts";
 import { Wishes } from "./wishes.ts";
@@ -14,6 +15,7 @@ export { modelSettings, Wishes };
 export const models = defineFeature({
   name: "models",
   config: modelSettings,
+  doctor,
   setup(belay, { model_profile }) {
     const problem = model_profile && new Wishes(belay).profileProblem(model_profile);
     if (problem) belay.warn(`model_profile: ${problem}`);

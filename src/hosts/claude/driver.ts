@@ -3,17 +3,28 @@ import { existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Connection, type HostDriver, type LaunchOptions, UsageError } from "../driver.ts";
+import { hasPlugin } from "../hooks/doctor.ts";
 import { PLAN_MODE } from "../hooks/host.ts";
 import { partsFor } from "../hooks/parts.ts";
 import { writeFiles } from "../hooks/plugin.ts";
 import { refuseServerFlags } from "../hooks/program.ts";
 import { claudeDialect } from "./dialect.ts";
+import { doctor, preview } from "./doctor.ts";
 import { install, uninstall } from "./install.ts";
 import { pluginFiles } from "./plugin.ts";
 import { claudeHome } from "./rules.ts";
 import { Stream } from "./stream.ts";
 
-export const claude: HostDriver = { name: "claude", bareModels: true, install, uninstall, launch };
+export const claude: HostDriver = {
+  name: "claude",
+  bareModels: true,
+  install,
+  uninstall,
+  hasBelay: () => hasPlugin("claude"),
+  preview,
+  doctor,
+  launch,
+};
 
 async function launch(options: LaunchOptions): Promise<Connection> {
   refuseServerFlags("Claude Code", options);

@@ -1,12 +1,14 @@
 import { withinLimit } from "../../core/dispatcher.ts";
 import { messageOf, suggest } from "../../core/text.ts";
 import { type Connection, type HostDriver, type LaunchOptions, UsageError } from "../driver.ts";
+import { hasPlugin } from "../hooks/doctor.ts";
 import { PLAN_MODE } from "../hooks/host.ts";
 import { partsFor } from "../hooks/parts.ts";
 import { GRACE_MS, refuseServerFlags } from "../hooks/program.ts";
 import { AppServer, type Listeners } from "./app-server.ts";
 import { codexDialect } from "./dialect.ts";
-import { HOW_TO_TRUST, install, uninstall } from "./install.ts";
+import { doctor, preview } from "./doctor.ts";
+import { install, requireHooks, uninstall } from "./install.ts";
 import { serverEntry } from "./plugin.ts";
 
 interface Turn {
@@ -14,7 +16,16 @@ interface Turn {
   error?: { message: string };
 }
 
-export const codex: HostDriver = { name: "codex", bareModels: true, install, uninstall, launch };
+export const codex: HostDriver = {
+  name: "codex",
+  bareModels: true,
+  install,
+  uninstall,
+  hasBelay: () => hasPlugin("codex"),
+  preview,
+  doctor,
+  launch,
+};
 
 async function launch(options: LaunchOptions): Promise<Connection> {
   refuseServerFlags("Codex", options);
@@ -75,15 +86,6 @@ async function launch(options: LaunchOptions): Promise<Connection> {
       await server.process.stop();
     },
   };
-}
-
-/** Codex skips hooks that are not trusted, and says nothing. */
-async function requireHooks(server: AppServer, directory: string): Promise<void> {
-  const hooks = await server.belayHooks(directory);
-  if (!hooks.length) throw new Error("Belay is not in Codex. Run `belay install --host codex`.");
-  if (hooks.some(({ trustStatus, enabled }) => trustStatus !== "trusted" || !enabled)) {
-    throw new Error(`Belay's hooks are not trusted in Codex, or are switched off. ${HOW_TO_TRUST}`);
-  }
 }
 
 async function known(agent: string, directory: string): Promise<string> {

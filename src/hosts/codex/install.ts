@@ -10,13 +10,14 @@ import { AppServer } from "./app-server.ts";
 import { codexDialect, codexHome } from "./dialect.ts";
 import { pluginFiles } from "./plugin.ts";
 
-export const HOW_TO_TRUST = "Approve them under /hooks in Codex, or run `belay install --host codex --trust-hooks`.";
+export const INCUMBENT_ID = "omo@sisyphuslabs";
+const HOW_TO_TRUST = "Approve them under /hooks in Codex, or run `belay install --host codex --trust-hooks`.";
 const ROLE_MARK = "# Written by `belay install`, which replaces it. Remove this line to keep your changes.\n";
 
 const rolesFolder = (): string => join(codexHome(), "agents");
 
 /** Codex makes every change to its own config, which keeps the user's comments and quotes each path. */
-export async function install({ trustHooks }: InstallOptions): Promise<string> {
+export async function install({ trustHooks, disableIncumbent }: InstallOptions): Promise<string> {
   const parts = await partsFor(codexDialect);
   writePlugin("codex", pluginFiles(parts));
   await ask("codex", "plugin", "marketplace", "add", marketFolder());
@@ -24,6 +25,8 @@ export async function install({ trustHooks }: InstallOptions): Promise<string> {
   const kept = writeRoles(parts.subAgents);
 
   const trusted = await withServer(async (server) => {
+    const off = { keyPath: `plugins."${INCUMBENT_ID}".enabled`, mergeStrategy: "replace", value: false };
+    if (disableIncumbent) await server.call("config/batchWrite", { edits: [off] });
     const hooks = await server.belayHooks(homedir());
     if (!hooks.length) throw new Error("Codex does not list Belay's hooks. Are hooks or plugins switched off in it?");
     if (hooks.every(({ trustStatus }) => trustStatus === "trusted")) return true;
@@ -34,6 +37,7 @@ export async function install({ trustHooks }: InstallOptions): Promise<string> {
   });
   return [
     `Added Belay to Codex in ${codexHome()}.`,
+    ...(disableIncumbent ? ["Switched off oh-my-openagent. /plugins in Codex switches it on again."] : []),
     ...kept.map((file) => `Kept your own ${file}.`),
     trusted ? "Its hooks are trusted." : `Belay does nothing until its hooks are trusted. ${HOW_TO_TRUST}`,
   ].join("\n");
@@ -57,7 +61,16 @@ export async function uninstall(): Promise<string> {
   return had.plugin || had.market ? "Removed Belay from Codex." : "Belay is not in Codex.";
 }
 
-async function withServer<Result>(use: (server: AppServer) => Promise<Result>): Promise<Result> {
+/** Codex skips hooks that are not trusted, and says nothing. */
+export async function requireHooks(server: AppServer, directory: string): Promise<void> {
+  const hooks = await server.belayHooks(directory);
+  if (!hooks.length) throw new Error("Belay is not in Codex. Run `belay install --host codex`.");
+  if (hooks.some(({ trustStatus, enabled }) => trustStatus !== "trusted" || !enabled)) {
+    throw new Error(`Belay's hooks are not trusted in Codex, or are switched off. ${HOW_TO_TRUST}`);
+  }
+}
+
+export async function withServer<Result>(use: (server: AppServer) => Promise<Result>): Promise<Result> {
   const server = await AppServer.start({ cwd: homedir() });
   return use(server).finally(server.process.stop);
 }

@@ -1,8 +1,9 @@
 import { log } from "../../core/system/log.ts";
 import { messageOf, suggest } from "../../core/text.ts";
-import { type Connection, type HostDriver, type LaunchOptions, UsageError } from "../driver.ts";
+import { type Connection, type HostDriver, type LaunchOptions, type Survey, UsageError } from "../driver.ts";
 import { Api, ApiError } from "./api.ts";
-import { install } from "./install.ts";
+import { doctor } from "./doctor.ts";
+import { hasBelay, install, preview, uninstall } from "./install.ts";
 import type { Notice, Remote } from "./remote.ts";
 import { attachedServer, type Server, startServer } from "./server.ts";
 import { remoteV1 } from "./v1/remote.ts";
@@ -11,6 +12,10 @@ import { remoteV2 } from "./v2/remote.ts";
 export const openCode: HostDriver = {
   name: "opencode",
   install,
+  uninstall,
+  hasBelay,
+  preview,
+  doctor: (options) => doctor(options, () => survey({ directory: options.directory, asInstalled: true })),
   async launch(options) {
     const server = options.attach ? attachedServer(options.attach) : await startServer(options);
     try {
@@ -20,15 +25,18 @@ export const openCode: HostDriver = {
       throw new Error(`Cannot use OpenCode at ${server.url}: ${messageOf(error)}`);
     }
   },
-  async survey({ directory, attach }) {
-    const server = attach ? attachedServer(attach) : await startServer({ directory, onLost() {} });
-    try {
-      return await (await remoteFor(new Api(server.url, server.auth, directory), directory)).survey();
-    } finally {
-      await server.stop();
-    }
-  },
+  survey,
 };
+
+async function survey(options: { directory: string; attach?: string; asInstalled?: boolean }): Promise<Survey> {
+  const { directory, attach } = options;
+  const server = attach ? attachedServer(attach) : await startServer({ ...options, onLost() {} });
+  try {
+    return await (await remoteFor(new Api(server.url, server.auth, directory), directory)).survey();
+  } finally {
+    await server.stop();
+  }
+}
 
 /** Only OpenCode 1 has this route. OpenCode 2 answers with its web page, or not at all. */
 export async function remoteFor(api: Api, directory: string): Promise<Remote> {

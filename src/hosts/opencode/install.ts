@@ -96,10 +96,9 @@ function plannedEdits(): Edit[] {
   const main = read(mainFiles());
   // OpenCode 1 moves these keys to tui.json by itself, but only while there is no such file.
   const willMove = main.some((config) => MOVED_TO_TUI.some((key) => config.at(key)));
-  return [
-    configToEdit(main, "opencode.json"),
-    configToEdit(read(tuiFiles()), willMove ? "tui.jsonc" : "tui.json"),
-  ].map(withBelay);
+  return [configToEdit(main, "opencode.json"), configToEdit(read(tuiFiles()), willMove ? "tui.jsonc" : "tui.json")].map(
+    withBelay,
+  );
 }
 
 const configToEdit = (configs: ConfigFile[], newName: string): ConfigFile =>

@@ -24,23 +24,27 @@ export function attachedServer(url: string): Server {
   return { url, auth: password && `${user}:${password}`, stop: async () => {} };
 }
 
-/** Starts `opencode serve`, of either version, with this copy of Belay loaded and a password of its own. */
+/** Starts `opencode serve`, of either version, with a password of its own, and unless `asInstalled` this copy of Belay. */
 export async function startServer({
   directory,
   port = 0,
   onLost,
-}: Pick<LaunchOptions, "directory" | "port" | "env" | "onLost">): Promise<Server> {
+  asInstalled,
+}: Pick<LaunchOptions, "directory" | "port" | "env" | "onLost"> & { asInstalled?: boolean }): Promise<Server> {
   const program = which.sync("opencode", { nothrow: true }) ?? pinnedProgram("opencode-1", "opencode");
   if (!program) throw new Error("There is no `opencode` on PATH. Install OpenCode first: https://opencode.ai");
   const password = randomBytes(16).toString("hex");
   const config = parseJsonc(process.env.OPENCODE_CONFIG_CONTENT ?? "").value;
+  const withThisCopy = {
+    OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, plugin: [config.plugin ?? [], pluginSpec()].flat() }),
+    BELAY_PACKAGE: packageRoot(),
+  };
   const env = {
     ...process.env,
-    OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, plugin: [config.plugin ?? [], pluginSpec()].flat() }),
+    ...(!asInstalled && withThisCopy),
     OPENCODE_SERVER_USERNAME: "opencode",
     OPENCODE_SERVER_PASSWORD: password,
     OPENCODE_PASSWORD: password,
-    BELAY_PACKAGE: packageRoot(),
   };
   const args = ["serve", "--hostname", "127.0.0.1", "--port", String(port)];
   const { child, stop } = supervise(program, args, { cwd: directory, env });
