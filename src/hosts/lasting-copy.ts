@@ -3,7 +3,7 @@ import { join, relative } from "node:path";
 import { packageRoot, stateFolder } from "../core/system/paths.ts";
 
 /** The folder that npx, bunx, `pnpm dlx` or `yarn dlx` unpacks a package into, and may delete at any time. */
-const RUNNER_FOLDER = /^.*?\/(?:_npx\/|bunx-|dlx[/-]).*?(?=\/node_modules\/)/;
+const RUNNER_FOLDER = /^.*?[\\/](?:_npx[\\/]|bunx-|dlx[\\/-]).*?(?=[\\/]node_modules[\\/])/;
 
 export const copyFolder = (): string => join(stateFolder(), "package");
 

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { MARK } from "./processes.ts";
+import { isWindows } from "./windows.ts";
 
 interface Running {
   pid: number;
@@ -11,6 +12,8 @@ interface Running {
 
 /** The supervised processes of this home folder whose watchdog is gone, so that nothing will end them. */
 export function leftoverProcesses(): Running[] {
+  // There are no watchdogs there.
+  if (isWindows()) return [];
   const all = process.platform === "linux" ? fromProc() : fromPs();
   const watched = new Set(all.map(({ command }) => /belay-watchdog (\w+)/.exec(command)?.[1]));
   return all.filter(
