@@ -1,0 +1,59 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { features } from "../src/features/index.ts";
+import { todos, viaGateway } from "./harness/calls.ts";
+import { FakeHost } from "./harness/fake-host.ts";
+import { background, cast } from "./harness/team.ts";
+
+// Where work must not go on, with every feature at once.
+
+const start = (settings = {}) => FakeHost.start(features, { disabled_features: ["notifications"], ...settings });
+const twoOpen = todos({ "test on a phone": "pending", ship: "pending" });
+const done = { text: "Done." };
+
+test("a model that only says what blocks it is let go, with its todos open and the user told", async () => {
+  const host = start();
+  cast(host, { main: [twoOpen, { text: "Someone must test this on a real phone." }] });
+  const { status, reason } = await host.say("work");
+  expect([status, reason]).toEqual(["unfinished", expect.stringMatching(/2 open todos.*on a real phone/s)]);
+  expect(host.requests.length).toBeLessThanOrEqual(5);
+  expect(host.notices).toEqual([expect.stringContaining("on a real phone")]);
+  expect(await host.belay.onCompaction(host.belay.session("main"))).toMatch(/test on a phone.*ship/s);
+});
+
+test("/stop-continuation rests a goal and its todos until the goal is resumed", async () => {
+  const host = start();
+  const command = (name, args = "") =>
+    host.belay.onCommand(
+      host.belay.session("main"),
+      host.belay.commands.find((each) => each.name === name),
+      args,
+    );
+  cast(host, { main: [twoOpen, async () => (await command("stop-continuation")) && done, done] });
+  await host.say((await command("ulw-loop", "--check false fix it")).prompt);
+  expect((await host.say("what time is it")).status).toBe("done");
+  expect(host.requests).toHaveLength(3);
+
+  expect((await host.say((await command("ulw-loop", "resume")).prompt)).status).toBe("unfinished");
+  expect(host.requests.at(-1).news).toContain("false");
+});
+
+test("no tool starts a child past the cap", async () => {
+  const host = start({ budget: { max_children: 0 }, team_mode: { enabled: true } });
+  writeFileSync(join(host.belay.directory, "a.pdf"), "%PDF-1.4\n");
+  const call = (tool, args) =>
+    host.belay.tools.some(({ name }) => name === tool) ? { tool, args } : viaGateway(tool, args);
+  const members = [{ name: "one", subagent_type: "sisyphus-junior", prompt: "Work." }];
+  const routes = [
+    background("kid"),
+    call("look_at", { file_path: "a.pdf", goal: "Read it" }),
+    call("team_create", { inline_spec: { name: "crew", members } }),
+  ];
+  cast(host, { main: [...routes, done] });
+  await host.say("work");
+  expect(host.requests.slice(1).map(({ news }) => news)).toEqual(
+    routes.map(() => expect.stringContaining("the budget of 0 tasks is used up")),
+  );
+  expect(host.belay.sessions.size).toBe(1);
+});
