@@ -1,12 +1,9 @@
 import * as z from "zod";
-import type { Belay } from "../../core/belay.ts";
 import { nameList, section } from "../../core/config/schema.ts";
 import { defineFeature } from "../../core/feature.ts";
 import type { Project } from "../../core/project.ts";
-import type { Session } from "../../core/session.ts";
 import { fill } from "../../core/text.ts";
 import { Goals } from "../goal/index.ts";
-import { hyperplanPrompt, teamPrompt } from "../teams/index.ts";
 import { asksFor, type Keyword } from "./phrases.ts";
 import ultrawork from "./ultrawork.md";
 
@@ -15,28 +12,13 @@ const keywordSettings = {
   default_mode: section({ ultrawork: z.boolean().default(false).describe("Treat every prompt as ultrawork.") }),
 };
 
+export const hasKeyword = (project: Project, keyword: Keyword, text: string): boolean =>
+  !project.config.read(keywordSettings).keyword_detector.disabled_keywords.includes(keyword) && asksFor(keyword, text);
+
 export function asksForUltrawork(project: Project, text: string): boolean {
   const { keyword_detector, default_mode } = project.config.read(keywordSettings);
   if (keyword_detector.disabled_keywords.includes("ultrawork")) return false;
   return default_mode.ultrawork || asksFor("ultrawork", text);
-}
-
-async function instructionsFor(belay: Belay, session: Session, text: string): Promise<(string | undefined)[]> {
-  const { disabled_keywords } = belay.config.read(keywordSettings).keyword_detector;
-  const says = (keyword: Keyword): boolean =>
-    belay.host.can.children && !disabled_keywords.includes(keyword) && asksFor(keyword, text);
-  const instructions: (string | undefined)[] = [];
-  if (says("hyperplan") && (await belay.canEdit(session))) instructions.push(hyperplanPrompt(belay));
-  else if (says("team")) {
-    instructions.push(teamPrompt(belay));
-    if (!instructions[0]) belay.warn("Team Mode is off. Set team_mode.enabled to use it.", session);
-  }
-  if (asksForUltrawork(belay, text) && (await belay.canEdit(session))) {
-    const goals = new Goals(belay);
-    if (!goals.running(session.id)) goals.start(session.id, text);
-    instructions.push(fill(ultrawork));
-  }
-  return instructions;
 }
 
 export const keywords = defineFeature({
@@ -47,8 +29,11 @@ export const keywords = defineFeature({
       {
         name: "keyword-detector",
         async prompt({ session, text }) {
-          if (session.parent) return;
-          return { context: (await instructionsFor(belay, session, text)).filter(Boolean).join("\n\n") };
+          if (session.parent || !asksForUltrawork(belay, text)) return;
+          if (!(await belay.canEdit(session))) return;
+          const goals = new Goals(belay);
+          if (!goals.running(session.id)) goals.start(session.id, text);
+          return { context: fill(ultrawork) };
         },
       },
     ],

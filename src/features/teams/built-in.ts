@@ -28,7 +28,7 @@ export const BUILT_IN = {
         access: "identity, sessions, permissions, tenant boundaries and races in business rules",
         supply: "secrets, cryptography, defaults, dependencies, install scripts and CI",
       }),
-      ...["prover-1", "prover-2"].map((name) => ({ name, category: "deep", prompt: fill(reproducer) })),
+      ...["prover-1", "prover-2"].map((name) => ({ name, category: "unspecified-high", prompt: fill(reproducer) })),
     ],
   },
 };
