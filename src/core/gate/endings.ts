@@ -71,9 +71,7 @@ export class Endings {
   /** Settles a session whose turn was cut off, and ends what it had started. */
   async abandon(session: Session, outcome: Outcome): Promise<void> {
     const lane = this.lane(session);
-    lane.halted = true;
-    // A message of Belay's that is still on its way would start the session again.
-    if (lane.unanswered) lane.interruption ??= outcome;
+    lane.halt(outcome);
     lane.enter("idle");
     const { signal } = lane.decision;
     const waiters = lane.onSettled.splice(0);
@@ -84,8 +82,9 @@ export class Endings {
   }
 
   fail(session: Session, reason: string, reply = ""): Promise<void> {
-    this.lane(session).halted = true;
-    return this.settle(session, { status: "failed", reason, reply });
+    const outcome: Outcome = { status: "failed", reason, reply };
+    this.lane(session).halt(outcome);
+    return this.settle(session, outcome);
   }
 
   settleStopped(session: Session): Promise<void> {

@@ -64,6 +64,7 @@ export class Gate {
     const lane = this.lane(child);
     lane.renew();
     lane.starting = true;
+    lane.supervised = true;
     lane.unanswered = "turn";
     lane.enter("busy");
     const outcome = this.settled(child);

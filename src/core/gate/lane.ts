@@ -21,6 +21,8 @@ export class Lane {
   interruption?: Outcome;
   /** Belay has sent a child its prompt, and the host has yet to take it up. */
   starting = false;
+  /** The latest prompt was Belay's. */
+  supervised = false;
   /** Belay has started a `turn`, or added `mail` to one, and no request has followed yet. */
   unanswered?: "turn" | "mail";
   /** A refused permission or question stands until the model has `seen` it and then used another tool. */
@@ -54,12 +56,19 @@ export class Lane {
     return !this.gathering.over;
   }
 
+  /** Cuts off what may still run: a turn that Belay's own message starts, or a child that nobody supervises any more. */
+  halt(outcome: Outcome): void {
+    this.halted = true;
+    if (this.unanswered || this.supervised) this.interruption ??= outcome;
+  }
+
   /** Forgets why the session was resting, as it has been asked for more. */
   renew(): void {
     this.halted = false;
     this.interruption = undefined;
     this.refusal = undefined;
     this.unanswered = undefined;
+    this.supervised = false;
     this.rounds = new Rounds();
     this.ending = { kind: "finished", reply: "" };
   }
