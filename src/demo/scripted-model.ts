@@ -36,6 +36,8 @@ export type Reply = Partial<ToolUse> & {
   headers?: Record<string, string>;
   thinking?: Answer["thinking"];
   inputTokens?: number;
+  /** Before the reply's last events, the connection is dropped, is closed in good order, or goes silent. */
+  cut?: "dropped" | "closed" | "silent";
 };
 type Step = Reply | ((request: ModelRequest) => Reply | Promise<Reply>);
 
@@ -114,15 +116,12 @@ export class ScriptedModel {
     }));
     const inputTokens = reply.inputTokens ?? Math.ceil(request.text.length / 4);
     response.writeHead(200, { "content-type": "text/event-stream" });
-    response.end(
-      format.write({
-        model: request.body.model,
-        text: reply.text,
-        thinking: reply.thinking,
-        calls,
-        inputTokens,
-        outputTokens: 10,
-      }),
-    );
+    const { text, thinking, cut } = reply;
+    const events = format.write({ model: request.body.model, text, thinking, calls, inputTokens, outputTokens: 10 });
+    if (!cut) return void response.end(events);
+    response.write(`${events.split("\n\n").slice(0, -3).join("\n\n")}\n\n`, () => {
+      if (cut === "dropped") response.destroy();
+      if (cut === "closed") response.end();
+    });
   }
 }
