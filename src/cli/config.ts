@@ -16,6 +16,8 @@ import { printable } from "./terminal.ts";
 
 const SECRET = /(token|secret|password|api_?key|authorization)$|(^|\.)(headers|env)\.|^openclaw\.gateways\..*\.url$/i;
 
+const USER_ONLY = "mcp_env_allowlist";
+
 interface Setting {
   key: string;
   value: unknown;
@@ -48,8 +50,11 @@ const nameOf = ({ file, at }: Source): string => [file, ...at].join(" ");
 
 function settingAt(config: Config, path: string[]): Setting {
   const key = path.join(".");
-  const value = valueAt(config.read({}), path);
-  const givers = config.layers.filter(({ settings }) => valueAt(settings, path) !== undefined);
+  const givers = config.layers.filter(
+    ({ source, settings }) => valueAt(settings, path) !== undefined && !(key === USER_ONLY && source.project),
+  );
+  const value =
+    key === USER_ONLY ? givers.flatMap(({ settings }) => settings[key]) : valueAt(config.read({}), path);
   // A list that is longer than the strongest file's has been added up.
   const strongest = valueAt(givers.at(-1)?.settings, path);
   const addsUp = Array.isArray(value) && Array.isArray(strongest) && value.length > strongest.length;
@@ -62,7 +67,10 @@ function settingAt(config: Config, path: string[]): Setting {
   };
 }
 
-const refusedKeys = ({ inert, problems, untrusted }: Config): Unused[] => [
+const refusedKeys = ({ inert, problems, untrusted, layers }: Config): Unused[] => [
+  ...layers
+    .filter(({ source, settings }) => source.project && USER_ONLY in settings)
+    .map(({ source }) => ({ key: USER_ONLY, source: source.file, reason: "only the user's own config sets it" })),
   ...inert.map(({ key, file, line }) => ({ key, source: `${file}:${line}`, reason: "Belay has no such setting" })),
   ...problems.map(({ key, file, line, message }) => ({ key, source: `${file}:${line}`, reason: message })),
   ...untrusted.map(({ kind, file }) => ({ key: kind, source: file, reason: "it waits for `belay trust`" })),
