@@ -76,7 +76,10 @@ function all<Item extends { name: string }>(itemsOf: (belay: Belay) => Item[]): 
 }
 const names = (items: { name: string }[]): string => `${items.map(({ name }) => code(name)).join(", ")}.`;
 const described = (head: string, items: { name: string; description: string }[]): string =>
-  table([head, "Description"], items.map(({ name, description }) => [code(name), cell(description)]));
+  table(
+    [head, "Description"],
+    items.map(({ name, description }) => [code(name), cell(description)]),
+  );
 
 const page = [
   "# Reference",
@@ -90,9 +93,15 @@ const page = [
   `For \`disabled_features\`: ${names(all(() => features))}`,
   `For \`disabled_hooks\`: ${names(all((belay) => belay.dispatcher.hooks))}`,
   "## Agents",
-  described("Agent", all((belay) => belay.agents)),
+  described(
+    "Agent",
+    all((belay) => belay.agents),
+  ),
   "## Slash commands",
-  described("Command", all((belay) => belay.commands)),
+  described(
+    "Command",
+    all((belay) => belay.commands),
+  ),
   "## Tools",
   "Each is quoted as the model sees it. Those marked gateway are called through the `belay` tool, unless `direct_tools`\nlists them. Some need a setting, or a [host](hosts.md) that can run them.",
   ...all((belay) => [...belay.tools, ...belay.rareTools]).map(toolSection),

@@ -53,8 +53,7 @@ function settingAt(config: Config, path: string[]): Setting {
   const givers = config.layers.filter(
     ({ source, settings }) => valueAt(settings, path) !== undefined && !(key === USER_ONLY && source.project),
   );
-  const value =
-    key === USER_ONLY ? givers.flatMap(({ settings }) => settings[key]) : valueAt(config.read({}), path);
+  const value = key === USER_ONLY ? givers.flatMap(({ settings }) => settings[key]) : valueAt(config.read({}), path);
   // A list that is longer than the strongest file's has been added up.
   const strongest = valueAt(givers.at(-1)?.settings, path);
   const addsUp = Array.isArray(value) && Array.isArray(strongest) && value.length > strongest.length;

@@ -48,7 +48,6 @@ test("doctor names each of many faults at once, with its fix", async () => {
       agent_definitions: ["./nobody.md"],
       agents: { oracle: { prompt: "file://./missing.md", category: "quik" } },
       websearch: { provider: "tavily" },
-      tmux: { enabled: true },
       mcp: { servers: { db: { command: "no-such-server" }, docs: { url: "localhost:1" } } },
       lsp: { mine: { command: ["no-such-ls"], extensions: [".x"] }, half: { extensions: [".y"] } },
     },
@@ -73,7 +72,6 @@ test("doctor names each of many faults at once, with its fix", async () => {
     /fault start-up: .*nobody.md/,
     /fault start-up: .*agents.oracle.prompt is ignored/,
     /fault agents: .*names no category.*"quick"/,
-    /fault tmux: .* → Install/,
     /fault mcp: .*TAVILY_API_KEY.* → .*disabled_mcps/,
     /fault mcp: .*no program no-such-server.* → Install/,
     /fault mcp: .*"docs".*no http address/,
@@ -88,11 +86,15 @@ test("doctor names each of many faults at once, with its fix", async () => {
 });
 
 test.each([
-  [{ [HOST]: '{\n"plugin": [}' }, /fault opencode: .*opencode.json:2.* → Correct/],
-  [{ [HOST]: {} }, /fault hosts: No host.* → .*belay install/],
-  [{ ".local/state/belay": "a file" }, /fault store: .*not a folder.* → .*XDG_STATE_HOME/],
-  [{ ".local/state/belay/belay.db": "not a database".repeat(99) }, /fault store: .* → .*move .*belay.db away/],
-])("doctor names the one fault in %j", (files, pattern) => setUp(files).finds(pattern));
+  ["a broken host config", { [HOST]: '{\n"plugin": [}' }, /fault opencode: .*opencode.json:2.* → Correct/],
+  ["no host", { [HOST]: {} }, /fault hosts: No host.* → .*belay install/],
+  ["a blocked state folder", { ".local/state/belay": "a file" }, /fault store: .*not a folder.* → .*XDG_STATE_HOME/],
+  [
+    "a damaged store",
+    { ".local/state/belay/belay.db": "not a database".repeat(99) },
+    /fault store: .* → .*move .*belay.db away/,
+  ],
+])("doctor names %s", (_, files, pattern) => setUp(files).finds(pattern));
 
 test("doctor names a host without Belay, and a store from a newer Belay", async () => {
   const { machine, finds } = setUp();

@@ -4,7 +4,10 @@ const texts = (names) => Object.fromEntries(names.split(" ").map((name) => [name
 
 const tuning = {
   model: "openai/gpt-5.6-sol",
-  models: ["a/b:high", { model: "a/c", reasoning: "low", temperature: 1, top_p: 1, max_tokens: 9, provider_options: {} }],
+  models: [
+    "a/b:high",
+    { model: "a/c", reasoning: "low", temperature: 1, top_p: 1, max_tokens: 9, provider_options: {} },
+  ],
   fallback_models: "a/d",
   reasoning: "high",
   variant: "max",
@@ -77,7 +80,9 @@ export const PLUGIN = {
       color: "#aabbcc",
       ...texts("prompt displayName"),
       permission: {
-        ...Object.fromEntries(["edit", "webfetch", "task", "doom_loop", "external_directory"].map((key) => [key, "ask"])),
+        ...Object.fromEntries(
+          ["edit", "webfetch", "task", "doom_loop", "external_directory"].map((key) => [key, "ask"]),
+        ),
         bash: { "git *": "allow" },
       },
       ultrawork: swap,
@@ -151,7 +156,13 @@ export const PLUGIN = {
     ...on("task_system preemptive_compaction aggressive_truncation truncate_all_tool_outputs disable_omo_env"),
     ...on("model_fallback_title disable_live_parent_wake_routing safe_hook_creation"),
     ...numbers("max_tools plugin_load_timeout_ms"),
-    dynamic_context_pruning: { enabled: true, notification: "off", turn_protection: {}, protected_tools: [], strategies: {} },
+    dynamic_context_pruning: {
+      enabled: true,
+      notification: "off",
+      turn_protection: {},
+      protected_tools: [],
+      strategies: {},
+    },
   },
   goal: { ...on("enabled auto_start"), default_max_iterations: 7 },
   default_mode: on("ultrawork goal"),

@@ -20,7 +20,8 @@ onEachHost((scenario, host) => {
     async (world) => {
       const runner = join(world.machine.home, ".npm/_npx/0f");
       const copy = join(runner, "node_modules/belay-harness");
-      for (const name of ["dist", "package.json"]) cpSync(join(packageRoot(), name), join(copy, name), { recursive: true });
+      for (const name of ["dist", "package.json"])
+        cpSync(join(packageRoot(), name), join(copy, name), { recursive: true });
       symlinkSync(join(packageRoot(), "node_modules"), join(copy, "node_modules"));
       world.write({ [CONFIG]: {} });
       await world.machine.start(process.execPath, [join(copy, "dist/cli.js"), "install", "--yes"]).done;

@@ -94,7 +94,9 @@ async function checkHosts({ directory, agents }: Belay, load: boolean): Promise<
       })),
     })),
   );
-  const hosts = results.filter(({ driver }) => listed.has(driver.name) || isOnPath(driver));
+  const hosts = results.filter(
+    ({ driver, findings }) => findings.length || listed.has(driver.name) || isOnPath(driver),
+  );
   for (const { name, findings } of hosts.filter(({ name }) => !listed.has(name))) {
     const fix = `Run \`belay install --host ${name}\`.`;
     if (!findings.length) findings.push({ problem: `Belay is not in ${name}.`, fix, warning: listed.size > 0 });

@@ -1,5 +1,6 @@
 import { defineFeature } from "../../core/feature.ts";
 import { definedAgents } from "./definitions.ts";
+import { doctor } from "./doctor.ts";
 import { roleGuard } from "./guard.ts";
 import { overridesHook } from "./overrides.ts";
 import { roster } from "./roster.ts";
@@ -14,6 +15,7 @@ export const agents = defineFeature({
   config: agentSettings,
   needsTrust: ["agents.*.permission"],
   fromIncumbent,
+  doctor,
   setup: (belay) => ({
     agents: [...roster(), ...definedAgents(belay)],
     team: (offered) => assemble(belay, offered),

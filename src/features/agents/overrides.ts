@@ -2,8 +2,7 @@ import type { Belay } from "../../core/belay.ts";
 import { promptSetting } from "../../core/config/prompt-setting.ts";
 import type { Hook } from "../../core/feature.ts";
 import { perSession, type Session } from "../../core/session.ts";
-import { suggest } from "../../core/text.ts";
-import { categoryNames } from "../models/index.ts";
+import { strays } from "./doctor.ts";
 import { agentSettings } from "./settings.ts";
 
 /** What the `agents` settings need of a running host: its own list of agents, and a way to add to their prompts. */
@@ -13,15 +12,7 @@ export function overridesHook(belay: Belay): Hook {
   let checked = false;
 
   async function reportStrays(session: Session): Promise<void> {
-    const known = [...(await belay.host.agents()).map(({ name }) => name), ...belay.team.disabled];
-    const categories = categoryNames(belay);
-    for (const [name, { category }] of Object.entries(agents)) {
-      if (!known.includes(name)) {
-        belay.warn(`agents.${name} names no agent, and a new one needs a prompt. ${suggest(name, known)}`, session);
-      } else if (category && !categories.includes(category)) {
-        belay.warn(`agents.${name}.category names no category. ${suggest(category, categories)}`, session);
-      }
-    }
+    for (const problem of strays(belay, await belay.host.agents())) belay.warn(problem, session);
   }
 
   /** Belay does not hold the prompts of the host's agents, so an addition goes into the conversation. */
