@@ -54,7 +54,6 @@ test.each([
   expect(unused.some(({ key }) => key === "mcp_env_allowlist")).toBe(path.startsWith("project"));
   expect(stdout).not.toContain("hush");
   expect(readFileSync(file, "utf8")).toBe(JSON.stringify(content));
-  if (path === ".omo/omo.jsonc")
 });
 
 test("config show groups values by source, and says why a key, section or file has no effect", async () => {

@@ -2,7 +2,6 @@ import { cpSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { packageRoot } from "../../src/core/system/paths.ts";
-import { HOOK_HOSTS } from "../harness/hosts.ts";
 import { CLI } from "../harness/machine.ts";
 import { Terminal } from "../harness/terminal.ts";
 import { onEachHost } from "../harness/world.ts";
@@ -62,17 +61,21 @@ onEachHost(
   ["opencode-2"],
 );
 
-onEachHost((scenario, host) => {
-  scenario("doctor sees that the host runs the plugin, and when its program is gone", async (world) => {
-    expect(await findings(world)).toEqual([]);
-    const manifest = host.name === "codex" ? "codex/mcp.json" : ".claude-plugin/plugin.json";
-    const file = join(world.machine.stateFolder, "marketplace/belay", manifest);
-    world.write({ [file]: world.read(file).replace(process.execPath, "/gone/node") });
-    expect(await findings(world)).toEqual([`${host.name}: The plugin runs /gone/node, which is gone.`]);
-    if (host.name !== "codex") return;
-    const config = "~/.codex/config.toml";
-    world.write({ [config]: `${world.read(config)}\n[plugins."omo@sisyphuslabs"]\nenabled = true\n` });
-    await world.belay(["install", "--yes", "--disable-incumbent"]);
-    expect(world.read(config)).toMatch(/sisyphuslabs"\]\nenabled = false/);
-  });
-}, HOOK_HOSTS);
+onEachHost(
+  (scenario, host) => {
+    scenario("doctor sees that the host runs the plugin, and when its program is gone", async (world) => {
+      world.write({ [CONFIG]: {} });
+      expect(await findings(world)).toEqual([]);
+      const manifest = host.name === "codex" ? "codex/mcp.json" : ".claude-plugin/plugin.json";
+      const file = join(world.machine.stateFolder, "marketplace/belay", manifest);
+      world.write({ [file]: world.read(file).replace(process.execPath, "/gone/node") });
+      expect(await findings(world)).toEqual([`${host.name}: The plugin runs /gone/node, which is gone.`]);
+      if (host.name !== "codex") return;
+      const config = "~/.codex/config.toml";
+      world.write({ [config]: `${world.read(config)}\n[plugins."omo@sisyphuslabs"]\nenabled = true\n` });
+      await world.belay(["install", "--yes", "--disable-incumbent"]);
+      expect(world.read(config)).toMatch(/sisyphuslabs"\]\nenabled = false/);
+    });
+  },
+  ["codex", "claude"],
+);
