@@ -1,0 +1,110 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { ToolCall, ToolKind } from "../../core/events.ts";
+import { messageOf } from "../../core/text.ts";
+import { inputSchemaOf, runTool } from "../../core/tools/run.ts";
+import type { PermissionRequest } from "../../core/tools/tool.ts";
+import { type CallEvent, type ResultEvent, textOf } from "./api.ts";
+import type { PiHost } from "./host.ts";
+import { effectsOn, obeyRules } from "./permissions.ts";
+import type { Seat } from "./seat.ts";
+
+const KINDS: Record<string, ToolKind> = {
+  read: "read",
+  grep: "search",
+  find: "search",
+  ls: "search",
+  edit: "edit",
+  write: "write",
+  bash: "shell",
+  todowrite: "todo",
+  task: "task",
+};
+
+const PAGE_NOTICE = /\n\n\[[^\n]*Use offset=\d+ to continue\.\]$/;
+
+/** Pi's file tools take `~` and `file://`, and Belay must mean the same file. */
+const plainPath = (path: string): string =>
+  path.startsWith("file://") ? fileURLToPath(path) : path.replace(/^~(?=\/|$)/, homedir);
+
+function toolCall(directory: string, { toolCallId: id, toolName: name, input: args }: CallEvent): ToolCall {
+  const kind = KINDS[name] ?? "other";
+  const path = kind !== "other" && typeof args.path === "string" ? plainPath(args.path) : undefined;
+  if (path) args.path = path;
+  const command = kind === "shell" ? String(args.command) : undefined;
+  return { id, name, kind, args, paths: path ? [resolve(directory, path)] : [], command };
+}
+
+function requestOf({ kind, name, paths: [path], command = "" }: ToolCall): PermissionRequest {
+  if (kind === "shell") return { kind, command };
+  if (path && (kind === "edit" || kind === "write")) return { kind: "edit", path, diff: "" };
+  return path && kind === "read" ? { kind, path } : { kind: "tool", name };
+}
+
+/** Pi shows a file without line numbers, and features know a listing by them. */
+function numbered({ input, details }: ResultEvent, text: string): string {
+  if (!text || text.startsWith("Read image file [") || details?.truncation?.firstLineExceedsLimit) return text;
+  const notice = PAGE_NOTICE.exec(text)?.[0] ?? "";
+  const lines = (notice ? text.slice(0, -notice.length) : text.replace(/\n$/, "")).split("\n");
+  const first = Math.max(1, Number(input.offset) || 1);
+  return lines.map((line, index) => `${first + index}: ${line}`).join("\n") + notice;
+}
+
+/** Registers Belay's tools. A tool with the name of one of Pi's takes its place. */
+export function registerTools(host: PiHost, seat: Seat): void {
+  const { belay } = host;
+  const { session, pi } = seat;
+  const subAgents = host.team
+    .filter(({ name, mode }) => mode !== "primary" && !effectsOn(host, session, "task", name).includes("deny"))
+    .map(({ name, description = "" }) => `\n- ${name}: ${description}`);
+
+  async function permit(request: PermissionRequest): Promise<void> {
+    await belay.onPermit(session, request);
+    await obeyRules(host, seat, request);
+  }
+
+  for (const tool of belay.tools) {
+    pi.registerTool({
+      name: tool.name,
+      label: tool.name,
+      description: tool.description + (tool.name === "task" ? `\nAgents:${subAgents.join("")}` : ""),
+      parameters: inputSchemaOf(tool),
+      prepareArguments: tool.mend,
+      async execute(callId, args, signal = new AbortController().signal) {
+        const { output } = await runTool(tool, args, { session, callId, signal, permit });
+        return { content: [{ type: "text", text: output }], details: {} };
+      },
+    });
+  }
+}
+
+export function hookTools(host: PiHost, seat: Seat): void {
+  const { belay } = host;
+  const { session, pi } = seat;
+  const exports = Object.entries(belay.shellEnv).map(([name, value]) => `export ${name}='${value.replaceAll("'", "'\\''")}'; `);
+
+  pi.on("tool_call", async (event) => {
+    try {
+      const call = toolCall(belay.directory, event);
+      await belay.onBeforeTool(session, call);
+      // Belay's own tools ask when they know what they will do.
+      if (!belay.toolNames.includes(call.name)) await obeyRules(host, seat, requestOf(toolCall(belay.directory, event)));
+      if (call.kind === "shell") event.input.command = exports.join("") + event.input.command;
+    } catch (error) {
+      return { block: true, reason: messageOf(error) };
+    }
+  });
+
+  pi.on("tool_result", async (event) => {
+    const { content, isError, structuredContent, toolName, input } = event;
+    // Pi counts a command's exit code as an error of the tool.
+    if (toolName === "bash") input.command = String(input.command).replace(exports.join(""), "");
+    else if (isError) return;
+    const before = textOf(content);
+    const shown = toolName === "read" ? numbered(event, before) : before;
+    const text = await belay.onAfterTool(session, toolCall(belay.directory, event), shown);
+    if (text === before) return;
+    return { content: [{ type: "text", text }, ...content.filter(({ type }) => type !== "text")], structuredContent };
+  });
+}
