@@ -13,6 +13,7 @@ const entries = {
   hooks: "src/hosts/hooks/server.ts",
   "lsp-daemon": "src/features/lsp/daemon/main.ts",
   opencode: "src/hosts/opencode/plugin.ts",
+  pi: "src/hosts/pi/extension.ts",
   tui: "src/hosts/opencode/tui/plugin.ts",
 };
 await Promise.all(

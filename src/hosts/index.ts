@@ -4,8 +4,9 @@ import { claude } from "./claude/driver.ts";
 import { codex } from "./codex/driver.ts";
 import { type HostDriver, UsageError } from "./driver.ts";
 import { openCode } from "./opencode/driver.ts";
+import { piNamed } from "./pi/driver.ts";
 
-export const drivers: HostDriver[] = [openCode, codex, claude];
+export const drivers: HostDriver[] = [openCode, codex, claude, piNamed("pi"), piNamed("senpi")];
 
 /** A host is named after its program. */
 export const isOnPath = ({ name }: HostDriver): boolean => which.sync(name, { nothrow: true }) !== null;

@@ -1,5 +1,6 @@
 import { pinnedProgram } from "../../src/hosts/pinned.ts";
 import { hookHosts } from "./hook-hosts.ts";
+import { pi } from "./pi-host.ts";
 
 /** What a scenario needs to know of a real host: where it is, and how a model calls its tools. */
 const openCodes = [
@@ -25,10 +26,11 @@ const openCodes = [
 
 /** For the second argument of `onEachHost`. */
 export const OPENCODES = openCodes.map(({ name }) => name);
+export const IN_PROCESS = [...OPENCODES, pi.name];
 export const HOOK_HOSTS = hookHosts.map(({ name }) => name);
-export const EVERY_HOST = [...openCodes, ...hookHosts].map(({ name }) => name);
+export const EVERY_HOST = [...openCodes, ...hookHosts, pi].map(({ name }) => name);
 
-export const hostNamed = (name) => [...openCodes, ...hookHosts].find((host) => host.name === name);
+export const hostNamed = (name) => [...openCodes, ...hookHosts, pi].find((host) => host.name === name);
 
 /** The hosts with these names. `HOSTS=opencode-2,claude npm test` leaves out all others. */
 export const hostsAmong = (names) =>

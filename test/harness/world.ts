@@ -91,7 +91,7 @@ class World {
 
   /** Sets the host's config for this project. The scripted model serves every id in `models`. */
   configureHost(settings, models = ["m"]) {
-    if (this.host.configure) return this.host.configure(this, settings);
+    if (this.host.configure) return this.host.configure(this, settings, models);
     this.write({
       "opencode.json": {
         $schema: "https://opencode.ai/config.json",

@@ -1,6 +1,5 @@
-import type { Belay } from "../../core/belay.ts";
 import { PromptRefused } from "../../core/belay.ts";
-import type { Command } from "../../core/feature.ts";
+import type { AgentChanges, Command } from "../../core/feature.ts";
 import { markOwn } from "../../core/gate/marking.ts";
 import type { Session } from "../../core/session.ts";
 import type { HookHost } from "./host.ts";
@@ -13,12 +12,17 @@ const COMMAND = /^([/$])(belay:)?(\S+)\s*(.*)$/s;
 let requested = process.env.BELAY_AGENT;
 
 /** These hosts have no list of agents to pick from, so each primary agent is a command too. */
-export const commandsOf = ({ commands, agents }: Belay): Command[] => [
+export const commandsOf = ({ commands, agents }: { commands: Command[]; agents: AgentChanges[] }): Command[] => [
   ...commands,
   ...agents
     .filter(({ name, mode }) => mode !== "subagent" && !commands.some((command) => command.name === name))
     .map(
-      ({ name, description }): Command => ({ name, description, agent: name, run: async (_, prompt) => ({ prompt }) }),
+      ({ name, description = "" }): Command => ({
+        name,
+        description,
+        agent: name,
+        run: async (_, prompt) => ({ prompt }),
+      }),
     ),
 ];
 

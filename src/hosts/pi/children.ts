@@ -60,7 +60,9 @@ export class Children {
     const { cwd, modelRegistry, hasUI, ui, model } = main.context;
     const agentDir = sdk.getAgentDir();
     const file = this.fileOf(session.id);
-    const sessionManager = file ? sdk.SessionManager.open(file) : sdk.SessionManager.create(cwd, this.folder, { id: session.id });
+    const sessionManager = file
+      ? sdk.SessionManager.open(file)
+      : sdk.SessionManager.create(cwd, this.folder, { id: session.id });
     served.add(sessionManager);
 
     let seat: Seat | undefined;
@@ -70,7 +72,9 @@ export class Children {
         this.attach(seat);
       });
     const { extensions, noExtensions } = sdk.parseArgs(process.argv.slice(2));
-    const settingsManager = sdk.SettingsManager.create(cwd, agentDir, { projectTrusted: main.context.isProjectTrusted() });
+    const settingsManager = sdk.SettingsManager.create(cwd, agentDir, {
+      projectTrusted: main.context.isProjectTrusted(),
+    });
     const common = { cwd, agentDir, settingsManager };
     const resourceLoader = new sdk.DefaultResourceLoader({
       ...common,

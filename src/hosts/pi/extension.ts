@@ -31,11 +31,13 @@ function hookScreen({ belay, main: { session, pi, context } }: PiHost, closed: A
   const screen: Screen = {
     width: WIDGET_WIDTH,
     closed,
-    draw: (lines) => context.ui.setWidget("belay", lines.map((runs) => runs.map(([text]) => text).join("")).filter(Boolean)),
+    draw: (lines) =>
+      context.ui.setWidget("belay", lines.map((runs) => runs.map(([text]) => text).join("")).filter(Boolean)),
     // The hooks run in this process, and show their notices themselves.
     notice() {},
   };
-  for (const feature of features) feature.sidebar?.(belay, session.id, screen).catch((error) => log("Cannot show the sidebar", error));
+  for (const feature of features)
+    feature.sidebar?.(belay, session.id, screen).catch((error) => log("Cannot show the sidebar", error));
 }
 
 /** Pi's extension. Pi hands its SDK only to a file that it compiles itself, which passes it on to here. */

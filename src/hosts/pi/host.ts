@@ -3,7 +3,15 @@ import { join } from "node:path";
 import { Belay } from "../../core/belay.ts";
 import type { AgentChanges, Feature } from "../../core/feature.ts";
 import { markOwn } from "../../core/gate/marking.ts";
-import type { Attachment, Capabilities, Catalog, Host, HostAgent, StoredSession, TranscriptMessage } from "../../core/host.ts";
+import type {
+  Attachment,
+  Capabilities,
+  Catalog,
+  Host,
+  HostAgent,
+  StoredSession,
+  TranscriptMessage,
+} from "../../core/host.ts";
 import type { HostSkill } from "../../core/prompts/host-files.ts";
 import type { Session } from "../../core/session.ts";
 import { clip } from "../../core/text.ts";
@@ -43,7 +51,10 @@ export class PiHost implements Host {
     attach: (host: PiHost, seat: Seat) => void,
   ) {
     const standing = (): string[] => INSTRUCTIONS.map((name) => join(sdk.getAgentDir(), name));
-    this.can = { ...capabilities, loads: { places: [], instructions: INSTRUCTIONS, instructionsOnRead: false, standing } };
+    this.can = {
+      ...capabilities,
+      loads: { places: [], instructions: INSTRUCTIONS, instructionsOnRead: false, standing },
+    };
     this.belay = new Belay(context.cwd, features, this);
     this.main = new Seat(this.belay.session(context.sessionManager.getSessionId()), pi, context);
     this.children = new Children(this, (seat) => attach(this, seat));
@@ -143,7 +154,11 @@ export class PiHost implements Host {
     return this.main.pi
       .getCommands()
       .filter(({ source }) => source === "skill")
-      .map(({ name, description, sourceInfo }) => ({ name: name.replace("skill:", ""), description, file: sourceInfo.path }));
+      .map(({ name, description, sourceInfo }) => ({
+        name: name.replace("skill:", ""),
+        description,
+        file: sourceInfo.path,
+      }));
   }
 
   async notify(_session: Session, text: string): Promise<void> {

@@ -20,13 +20,19 @@ export function isDenied(host: PiHost, session: Session, tool: string): boolean 
 
 export const effectsOn = (host: PiHost, session: Session, action: string, resource: string): (string | undefined)[] =>
   rulesOver(host, session).map(
-    (rules) => rules.findLast((rule) => matchesWildcard(action, rule.action) && matchesWildcard(resource, rule.pattern))?.effect,
+    (rules) =>
+      rules.findLast((rule) => matchesWildcard(action, rule.action) && matchesWildcard(resource, rule.pattern))?.effect,
   );
 
 /** Pi has no permission rules, so those of the agents are applied here, in OpenCode's terms. Throws if one refuses. */
 export async function obeyRules(host: PiHost, { session, context }: Seat, request: PermissionRequest): Promise<void> {
   const { belay } = host;
-  if (!rulesOver(host, session).flat().some(({ action }) => action !== "task" || request.kind === "tool")) return;
+  if (
+    !rulesOver(host, session)
+      .flat()
+      .some(({ action }) => action !== "task" || request.kind === "tool")
+  )
+    return;
   const dialect = { shellAction: "bash", resource: (path: string) => slashed(belay.root, path) };
   for (const { action, resources } of await asksFor(request, belay, dialect)) {
     const effects = resources.flatMap((resource) => effectsOn(host, session, action, resource));

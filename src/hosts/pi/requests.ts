@@ -24,12 +24,17 @@ export function hookRequests(host: PiHost, seat: Seat): void {
   async function admit(): Promise<void> {
     const agents = host.team.map(({ name }) => name);
     if (session.agent && !agents.includes(session.agent)) {
-      return belay.gate.interrupt(session, `There is no agent "${session.agent}". ${suggest(session.agent, agents)}`, "failed");
+      return belay.gate.interrupt(
+        session,
+        `There is no agent "${session.agent}". ${suggest(session.agent, agents)}`,
+        "failed",
+      );
     }
     await belay.gate.working(session);
     if (!session.model || seat.model) return;
     const message = `Pi has no model ${modelName(session.model)}, or no login for it.`;
-    if (!(await belay.gate.recover(session, { message, unavailable: true }))) await belay.gate.interrupt(session, message, "failed");
+    if (!(await belay.gate.recover(session, { message, unavailable: true })))
+      await belay.gate.interrupt(session, message, "failed");
   }
 
   // A message would miss the first request after the summary, so the state is kept beside it and joined to it here.
@@ -40,7 +45,9 @@ export function hookRequests(host: PiHost, seat: Seat): void {
     const summary = messages.find(({ role }) => role === "compactionSummary");
     const state = summary && seat.note(STATE_NOTE);
     if (!state) return;
-    return { messages: messages.with(messages.indexOf(summary), { ...summary, summary: `${summary.summary}\n\n${state}` }) };
+    return {
+      messages: messages.with(messages.indexOf(summary), { ...summary, summary: `${summary.summary}\n\n${state}` }),
+    };
   });
 
   pi.on("before_provider_request", async ({ payload }) => {

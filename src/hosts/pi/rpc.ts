@@ -49,9 +49,11 @@ export class Rpc {
     if (message.type === "response") this.responses.emit(message.id, message);
     if (message.type === "extension_error") this.fault = message.error;
     if (message.type === "agent_settled") this.options.onTurnEnd(this.fault);
-    if (message.type !== "extension_ui_request" || !["confirm", "select", "input", "editor"].includes(message.method)) return;
+    if (message.type !== "extension_ui_request" || !["confirm", "select", "input", "editor"].includes(message.method))
+      return;
     const { id, method, title: action, message: resource = "" } = message;
-    const confirmed = method === "confirm" && this.options.approve({ action, resources: [resource], isEdit: action === "edit" });
+    const confirmed =
+      method === "confirm" && this.options.approve({ action, resources: [resource], isEdit: action === "edit" });
     this.process.send({ type: "extension_ui_response", id, ...(confirmed ? { confirmed } : { cancelled: true }) });
   }
 }

@@ -82,14 +82,17 @@ export function registerTools(host: PiHost, seat: Seat): void {
 export function hookTools(host: PiHost, seat: Seat): void {
   const { belay } = host;
   const { session, pi } = seat;
-  const exports = Object.entries(belay.shellEnv).map(([name, value]) => `export ${name}='${value.replaceAll("'", "'\\''")}'; `);
+  const exports = Object.entries(belay.shellEnv).map(
+    ([name, value]) => `export ${name}='${value.replaceAll("'", "'\\''")}'; `,
+  );
 
   pi.on("tool_call", async (event) => {
     try {
       const call = toolCall(belay.directory, event);
       await belay.onBeforeTool(session, call);
       // Belay's own tools ask when they know what they will do.
-      if (!belay.toolNames.includes(call.name)) await obeyRules(host, seat, requestOf(toolCall(belay.directory, event)));
+      if (!belay.toolNames.includes(call.name))
+        await obeyRules(host, seat, requestOf(toolCall(belay.directory, event)));
       if (call.kind === "shell") event.input.command = exports.join("") + event.input.command;
     } catch (error) {
       return { block: true, reason: messageOf(error) };

@@ -23,7 +23,7 @@ export function hookTurns(belay: Belay, seat: Seat): void {
     seat.unlessAborted((signal) => {
       const next = Promise.race([once(seat.events, "message", { signal }), gate.settled(session)]);
       const told = Promise.resolve(end && gate.turnEnded(session, end));
-      return Promise.race([next, told.then(() => gate.isActive(session) && next)]);
+      return Promise.race([next, told.then((): unknown => gate.isActive(session) && next)]);
     });
 
   pi.on("message_update", () => session.silence.heard());
