@@ -7,6 +7,7 @@ import { codexDialect } from "../src/hosts/codex/dialect.ts";
 import { HookHost } from "../src/hosts/hooks/host.ts";
 import { HostV1 } from "../src/hosts/opencode/v1/host.ts";
 import { HostV2 } from "../src/hosts/opencode/v2/host.ts";
+import { capabilities, PiHost } from "../src/hosts/pi/host.ts";
 
 const hookPort = ({ can }) => Object.assign(Object.create(HookHost.prototype), { can });
 
@@ -16,6 +17,7 @@ const HOSTS = [
   ["OpenCode 2", "opencode-2", new HostV2()],
   ["Codex", "codex", hookPort(codexDialect)],
   ["Claude Code", "claude", hookPort(claudeDialect)],
+  ["Pi", "pi", Object.assign(Object.create(PiHost.prototype), { can: capabilities })],
 ];
 
 const always = () => true;

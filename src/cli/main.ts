@@ -49,7 +49,7 @@ const inProject = (name: string): Command =>
 /** A command that drives a host. */
 const driving = (name: string): Command =>
   inProject(name)
-    .option("--host <name>", "opencode, codex or claude; by default the session's own, or opencode")
+    .option("--host <name>", "opencode, codex, claude, pi or senpi; by default the session's own, or opencode")
     .option("-a, --agent <name>", "the agent that does the work")
     .option("-m, --model <provider/id>", "the model that it uses")
     .option("--check <command>", "a command that must pass; may be repeated", collect)

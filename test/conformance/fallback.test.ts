@@ -13,7 +13,7 @@ function setUp(world, fallbacks, settings = {}, agents = {}) {
 }
 
 onEachHost((scenario, host) => {
-  scenario("an unknown model gives way, and a bad request or an abort is no reason to", async (world) => {
+  scenario.withPi("an unknown model gives way, and a bad request or an abort is no reason to", async (world) => {
     setUp(world, ["b", "c"], {}, { sisyphus: { model: "mock/missing", fallback_models: ["mock/b", "mock/c"] } });
     world.model.script({ text: "Answered." }, { status: 400, text: "Bad request" }, stall);
     const chat = await world.chat();
@@ -54,7 +54,7 @@ onEachHost((scenario, host) => {
     expect(world.model.requests.at(-1)).toBe(of("main")[1]);
   });
 
-  scenario("belay run goes down the chain on 429, 401, 500 and a stall, and repeats nothing", async (world) => {
+  scenario.withPi("belay run goes down the chain on 429, 401, 500 and a stall, and repeats nothing", async (world) => {
     setUp(world, ["b", "c", "d", "e"], { runtime_fallback: { timeout_seconds: 3, max_fallback_attempts: 4 } });
     world.model.script(
       host.shell("echo ran >> log; echo TOOL-OUTPUT"),

@@ -36,7 +36,7 @@ onEachHost((scenario, host) => {
     expect(world.model.requests).toHaveLength(5);
   });
 
-  scenario("a model's check verifies only if it was seen to fail", async (world) => {
+  scenario.withPi("a model's check verifies only if it was seen to fail", async (world) => {
     world.model.script(propose("true"), make, done);
     expect((await world.run(["ulw make it"])).result).toMatchObject({
       success: true,
@@ -92,7 +92,7 @@ onEachHost((scenario, host) => {
     expect(world.exists("ran")).toBe(false);
   });
 
-  scenario("an abort pauses the goal, which resumes when asked and not before", async (world) => {
+  scenario.withPi("an abort pauses the goal, which resumes when asked and not before", async (world) => {
     world.model.script(stall, done, done, make, done);
     const chat = await world.chat();
     const started = chat.command("ulw-loop", LOOP);
@@ -108,7 +108,7 @@ onEachHost((scenario, host) => {
     expect(await status(world)).toMatchObject({ status: "complete", verified: true });
   });
 
-  scenario("an abort ends a running check", async (world) => {
+  scenario.withPi("an abort ends a running check", async (world) => {
     world.model.script(make, done);
     const chat = await world.chat();
     await world.sh("mkfifo ../checking");
@@ -131,7 +131,7 @@ onEachHost((scenario, host) => {
     });
   }
 
-  scenario("a goal survives a summary that leaves it out", async (world) => {
+  scenario.withPi("a goal survives a summary that leaves it out", async (world) => {
     world.model.aside = { text: "## Objective\nSomething.\n## Work State\nSome work.\n## Next Move\nGo on." };
     world.model.script({ ...host.shell("true"), inputTokens: 199_000 }, done, make, done);
     const { result } = await world.run(["--check", "test -f made", "make the file"]);

@@ -85,7 +85,7 @@ onEachHost((scenario, host) => {
     expect(await chat.say("and now?")).toMatchObject({ status: "done", reply: "Still here." });
   });
 
-  scenario(
+  scenario.withPi(
     "cuts huge output into a readable file, opens no editor, and finds all this from a later session",
     async (world) => {
       await world.sh("git config core.editor 'sleep 600;:' && git config core.pager 'sleep 600;:'");

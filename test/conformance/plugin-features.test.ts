@@ -11,7 +11,7 @@ const done = { text: "Done." };
 const skill = (name, body) => `---\nname: ${name}\ndescription: A skill\n---\n${body}`;
 
 onEachHost((scenario, host) => {
-  scenario("rules, skills and commands arrive once, whoever loads them", async (world) => {
+  scenario.withPi("rules, skills and commands arrive once, whoever loads them", async (world) => {
     const long = (name) => `---\nalwaysApply: true\n---\n${`A line of ${name}.\n`.repeat(600)}END_OF_${name}`;
     await world.commit({
       "AGENTS.md": "ROOT_AGENTS",
@@ -29,7 +29,7 @@ onEachHost((scenario, host) => {
     const read = host.read(join(world.project, "lib/a.txt"));
     world.model.script(read, read, { tool: "skill", args: { name: "tidy" } }, done);
     const chat = await world.chat();
-    await chat.say("$greet the world");
+    await chat.say(`${host.name === "pi" ? "/" : "$"}greet the world`);
     const [first, , , last] = world.model.requests.map(({ text }) => text);
     const atOnce = ["ROOT_AGENTS", "END_OF_ONE", "END_OF_TWO", "CLAUDE_RULE", "GREET the world"];
     const later = ["NESTED_AGENTS", "GLOB_RULE", "TIDY_BODY"];
@@ -40,7 +40,7 @@ onEachHost((scenario, host) => {
     expect(last.startsWith(first)).toBe(true);
   });
 
-  scenario("a keyword's goal and the todos are continued, and outlast a summary", async (world) => {
+  scenario.withPi("a keyword's goal and the todos are continued, and outlast a summary", async (world) => {
     const propose = viaGateway("update_goal", { criteria: [] });
     const full = { ...todos({ "the last step": "pending" }), inputTokens: 990_000 };
     world.model.script(propose, full, done, host.shell("touch made"), todos({}), done);
@@ -116,21 +116,24 @@ onEachHost((scenario, host) => {
 
 onEachHost(
   (scenario, host) => {
-    scenario("the planner writes only a plan, which /start-work continues until its check passes", async (world) => {
-      const plan = "- [ ] 1. Make it\n  - Check: `test -f made`\n";
-      const write = (path, content) => host.write(join(world.project, path), content);
-      world.model.script(write("made", "x"), write(".belay/plans/work.md", plan), done);
-      const chat = await world.chat();
-      await chat.command("prometheus", "plan it");
-      expect(world.model.requests[0].text).toContain("You are Prometheus");
-      expect(world.exists("made")).toBe(false);
+    scenario.withPi(
+      "the planner writes only a plan, which /start-work continues until its check passes",
+      async (world) => {
+        const plan = "- [ ] 1. Make it\n  - Check: `test -f made`\n";
+        const write = (path, content) => host.write(join(world.project, path), content);
+        world.model.script(write("made", "x"), write(".belay/plans/work.md", plan), done);
+        const chat = await world.chat();
+        await chat.command("prometheus", "plan it");
+        expect(world.model.requests[0].text).toContain("You are Prometheus");
+        expect(world.exists("made")).toBe(false);
 
-      const close = viaGateway("plan_step", { step: "1" });
-      world.model.script(close, done, write("made", "x"), host.shell("test -f made"), close, done);
-      expect((await chat.command("start-work")).status).toBe("done");
-      expect(world.model.requests[5].news).toContain("The plan is not finished");
-      expect(world.read(".belay/plans/work.md")).toContain("[x] 1.");
-    });
+        const close = viaGateway("plan_step", { step: "1" });
+        world.model.script(close, done, write("made", "x"), host.shell("test -f made"), close, done);
+        expect((await chat.command("start-work")).status).toBe("done");
+        expect(world.model.requests[5].news).toContain("The plan is not finished");
+        expect(world.read(".belay/plans/work.md")).toContain("[x] 1.");
+      },
+    );
 
     scenario("reaches MCP servers within the host's rules, and stops at a budget", async (world) => {
       const docs = await httpServer();

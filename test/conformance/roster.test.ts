@@ -74,7 +74,7 @@ onEachHost((scenario, host) => {
     expect(body.tools.flatMap(({ function: { name, parameters } }) => untyped(parameters, name))).toEqual([]);
   });
 
-  scenario("holds the planner, an adviser and the user's agent beneath them to their roles", async (world) => {
+  scenario.withPi("holds the planner, an adviser and the user's agent beneath them to their roles", async (world) => {
     world.configureHost({
       permission: { edit: "allow", bash: "allow" },
       agent: { helper: { mode: "subagent", description: "The user's helper", prompt: "Help." } },

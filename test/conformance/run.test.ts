@@ -58,7 +58,7 @@ onEachHost(
       expect(await world.sh("ls report-* | wc -l")).toBe("1\n");
     });
 
-    scenario("reports a provider's error once", async (world) => {
+    scenario.withPi("reports a provider's error once", async (world) => {
       world.model.script(todos({ a: "pending" }), { status: 400, text: "bad request" });
       const { code, result } = await world.run(["work"]);
       expect([code, result.reason]).toEqual([1, expect.stringContaining("bad request")]);
@@ -76,7 +76,7 @@ onEachHost(
       ["SIGTERM", 130, (id) => ["run", "--json", "--session-id", id]],
       ["SIGKILL", null, () => ["goal", "resume", "--json"]],
     ]) {
-      scenario(`leaves no process after ${signal}, and the goal resumes`, async (world) => {
+      scenario.withPi(`leaves no process after ${signal}, and the goal resumes`, async (world) => {
         await world.commit(BROKEN);
         await world.sh("mkfifo ../started");
         world.model.script(host.shell("(setsid sleep 601 &); cd ..; echo > started; sleep 602"));

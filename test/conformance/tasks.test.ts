@@ -11,7 +11,7 @@ const idIn = ({ text }, name) => new RegExp(`"${name}" \\(task_id (\\w+)`).exec(
 const childSettled = (chat) => chat.next("settled", ({ session }) => session !== chat.id);
 
 onEachHost((scenario, host) => {
-  scenario("a child works through its todos, deaf to keywords, and can be continued", async (world) => {
+  scenario.withPi("a child works through its todos, deaf to keywords, and can be continued", async (world) => {
     world.write({ ".belay/skills/tidy/SKILL.md": "---\nname: tidy\ndescription: Tidy\n---\nSKILL-BODY" });
     world.configureHost(withHelper);
     const of = cast(world.model, {
@@ -40,7 +40,7 @@ onEachHost((scenario, host) => {
     expect(of("main")[1].news).toMatch(/finished\. helper on mock\/m: 2 tool calls, \d+ tokens/);
   });
 
-  scenario("results reach an idle or busy parent once, and only ever extend its history", async (world) => {
+  scenario.withPi("results reach an idle or busy parent once, and only ever extend its history", async (world) => {
     const chat = await world.chat();
     const mainRequest = (index) => () => world.model.request((request) => of("main")[index] === request);
     const busyEnded = () => childSettled(chat).then(() => world.write({ go: "" }));
@@ -105,7 +105,7 @@ onEachHost((scenario, host) => {
     expect(of("denied")).toEqual([]);
   });
 
-  scenario("an abort reaches a grandchild, and the next prompt hears of it", async (world) => {
+  scenario.withPi("an abort reaches a grandchild, and the next prompt hears of it", async (world) => {
     world.configureHost(withHelper);
     const of = cast(world.model, {
       main: [background("middle", { subagent_type: "helper" }), { text: "Waiting." }],

@@ -26,7 +26,6 @@ const openCodes = [
 
 /** For the second argument of `onEachHost`. */
 export const OPENCODES = openCodes.map(({ name }) => name);
-export const IN_PROCESS = [...OPENCODES, pi.name];
 export const HOOK_HOSTS = hookHosts.map(({ name }) => name);
 export const EVERY_HOST = [...openCodes, ...hookHosts, pi].map(({ name }) => name);
 

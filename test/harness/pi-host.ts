@@ -2,17 +2,27 @@ import { join } from "node:path";
 import { Rpc } from "../../src/hosts/pi/rpc.ts";
 import { pinnedProgram } from "../../src/hosts/pinned.ts";
 
+const GENERAL = { description: "Any task", prompt: "Do the task." };
+
 /** Pi, with the same fields as the hosts in `hook-hosts.ts`. Its folder also holds the newer Node that it needs. */
 export const pi = {
   name: "pi",
   driver: "pi",
   program: () => pinnedProgram("pi", "pi"),
+  /** It takes a prompt in the middle of a turn. */
+  steers: true,
   fileArgument: "path",
   shell: (command) => ({ tool: "bash", args: { command } }),
   read: (path, more = {}) => ({ tool: "read", args: { path, ...more } }),
   write: (path, content) => ({ tool: "write", args: { path, content } }),
   delegate: (subagent_type, prompt) => [{ tool: "task", args: { subagent_type, prompt } }],
-  configure({ machine, model }, { agent: _openCodes, ...settings }, ids) {
+  configure({ machine, model }, { agent, ...settings }, ids) {
+    // Shared scenarios delegate to OpenCode's `general`, and to agents from its config.
+    for (const [name, { description, prompt }] of Object.entries({ general: GENERAL, ...agent }))
+      machine.write(
+        join(machine.home, `.claude/agents/${name}.md`),
+        `---\ndescription: ${description}\n---\n${prompt}`,
+      );
     const cost = { input: 1, output: 2, cacheRead: 0, cacheWrite: 0 };
     const models = ids.map((id) => ({ id, cost, input: ["text", "image"], contextWindow: 200_000, maxTokens: 8000 }));
     const mock = { baseUrl: `${model.url}/v1`, api: "openai-completions", apiKey: "none", models };

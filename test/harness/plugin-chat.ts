@@ -16,12 +16,12 @@ export class PluginChat extends Chat {
     return this.#turn;
   }
 
-  async send(text) {
-    await this.#turn;
+  async send(text, { agent } = {}) {
+    if (!this.world.host.steers) await this.#turn;
     this.#turn = new Promise((resolve) => {
       this.#endTurn = resolve;
     });
-    await this.session.prompt(text);
+    await this.session.prompt(agent ? `${this.world.host.command(agent)} ${text}` : text);
   }
 
   async command(name, text = "", { until = "settled" } = {}) {
@@ -32,5 +32,6 @@ export class PluginChat extends Chat {
   async abort() {
     await this.session.abort();
     await this.#turn;
+    return this.journal().findLast(({ type }) => type === "settled")?.data;
   }
 }

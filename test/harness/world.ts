@@ -165,13 +165,22 @@ class World {
 /**
  * Defines scenarios once and runs them on both OpenCodes, or on the hosts that `names` lists. A file's scenarios share a
  * home folder and a server, each with a project of its own; `{ alone: true }` gives one a machine to itself.
+ * `scenario.withPi` defines one that runs on Pi as well.
  */
 export function onEachHost(define, names = OPENCODES) {
-  for (const host of hostsAmong(names)) {
+  for (const host of hostsAmong([...new Set([...names, "pi"])])) {
+    const isListed = names.includes(host.name);
+    const scenarios = [];
+    const add = (...scenario) => void scenarios.push(scenario);
+    define(
+      Object.assign((...scenario) => isListed && add(...scenario), { withPi: add }),
+      host,
+    );
+    if (!scenarios.length) continue;
     describe(host.name, () => {
       let shared = null;
       afterAll(() => shared?.close());
-      const scenario = (name, play, { alone = false, installed = true } = {}) =>
+      for (const [name, play, { alone = false, installed = true } = {}] of scenarios)
         test(name, async ({ onTestFinished }) => {
           if (!alone) shared ??= new Desk(host);
           const desk = alone ? new Desk(host) : shared;
@@ -187,7 +196,6 @@ export function onEachHost(define, names = OPENCODES) {
           });
           await play(world);
         });
-      define(scenario, host);
     });
   }
 }

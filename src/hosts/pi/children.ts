@@ -56,7 +56,7 @@ export class Children {
   }
 
   private async start(session: Session): Promise<Child> {
-    const { sdk, main, tools } = this.host;
+    const { sdk, belay, main, tools } = this.host;
     const { cwd, modelRegistry, hasUI, ui, model } = main.context;
     const agentDir = sdk.getAgentDir();
     const file = this.fileOf(session.id);
@@ -85,7 +85,15 @@ export class Children {
       noPromptTemplates: true,
     });
     await resourceLoader.reload();
-    const options = { ...common, resourceLoader, sessionManager, tools, model, modelRuntime: modelRegistry.runtime };
+    const options = {
+      ...common,
+      cwd: belay.directoryOf(session),
+      resourceLoader,
+      sessionManager,
+      tools,
+      model,
+      modelRuntime: modelRegistry.runtime,
+    };
     const { session: agent } = await sdk.createAgentSession(options);
     await agent.bindExtensions({ uiContext: hasUI ? dialogsOf(ui) : undefined });
     if (!seat) throw new Error("Pi did not start Belay in the child session.");

@@ -32,6 +32,7 @@ export const capabilities: Capabilities = {
   wake: true,
   act: true,
   children: true,
+  lacksWeb: true,
 };
 
 export class PiHost implements Host {

@@ -82,17 +82,17 @@ export function registerTools(host: PiHost, seat: Seat): void {
 export function hookTools(host: PiHost, seat: Seat): void {
   const { belay } = host;
   const { session, pi } = seat;
+  const callOf = (event: CallEvent): ToolCall => toolCall(belay.directoryOf(session), event);
   const exports = Object.entries(belay.shellEnv).map(
     ([name, value]) => `export ${name}='${value.replaceAll("'", "'\\''")}'; `,
   );
 
   pi.on("tool_call", async (event) => {
     try {
-      const call = toolCall(belay.directory, event);
+      const call = callOf(event);
       await belay.onBeforeTool(session, call);
       // Belay's own tools ask when they know what they will do.
-      if (!belay.toolNames.includes(call.name))
-        await obeyRules(host, seat, requestOf(toolCall(belay.directory, event)));
+      if (!belay.toolNames.includes(call.name)) await obeyRules(host, seat, requestOf(callOf(event)));
       if (call.kind === "shell") event.input.command = exports.join("") + event.input.command;
     } catch (error) {
       return { block: true, reason: messageOf(error) };
@@ -106,7 +106,7 @@ export function hookTools(host: PiHost, seat: Seat): void {
     else if (isError) return;
     const before = textOf(content);
     const shown = toolName === "read" ? numbered(event, before) : before;
-    const text = await belay.onAfterTool(session, toolCall(belay.directory, event), shown);
+    const text = await belay.onAfterTool(session, callOf(event), shown);
     if (text === before) return;
     return { content: [{ type: "text", text }, ...content.filter(({ type }) => type !== "text")], structuredContent };
   });
