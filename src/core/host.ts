@@ -21,6 +21,8 @@ export interface Capabilities {
   children: boolean;
   /** The host's shell tool takes no Bash. */
   onlyPowerShell?: boolean;
+  /** The host has no tool that reads the web. */
+  lacksWeb?: boolean;
   /** A folder outside the project whose files the model may read without a prompt. */
   outputFolder?: string;
   /** The rules, skills and other prompt files that the host loads by itself. */

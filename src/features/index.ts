@@ -27,6 +27,7 @@ import { teams } from "./teams/index.ts";
 import { todos } from "./todos/index.ts";
 import { tracing } from "./tracing/index.ts";
 import { watch } from "./watch/index.ts";
+import { webfetch } from "./webfetch/index.ts";
 import { worktrees } from "./worktrees/index.ts";
 
 /** Every feature. Hooks run in this order. */
@@ -67,6 +68,7 @@ export const features: Feature[] = [
   mcp,
   history,
   gitBash,
+  webfetch,
   // Last, so that it cuts and measures a result as the model would get it.
   longSessions,
   // Last, so that no file takes the name of another feature's command.
