@@ -131,7 +131,7 @@ onEachHost((scenario, host) => {
     });
   }
 
-  scenario.withPi("a goal survives a summary that leaves it out", async (world) => {
+  scenario("a goal survives a summary that leaves it out", async (world) => {
     world.model.aside = { text: "## Objective\nSomething.\n## Work State\nSome work.\n## Next Move\nGo on." };
     world.model.script({ ...host.shell("true"), inputTokens: 199_000 }, done, make, done);
     const { result } = await world.run(["--check", "test -f made", "make the file"]);

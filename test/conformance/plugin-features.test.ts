@@ -36,7 +36,11 @@ onEachHost((scenario, host) => {
     expect([...atOnce, ...later].filter((marker) => first.includes(marker))).toEqual(atOnce);
     expect([...atOnce, ...later].filter((marker) => occurrences(last, marker) !== 1)).toEqual([]);
     const own = host.name === "claude" ? "for-claude" : "for-agents";
-    expect(JSON.stringify(world.model.requests[0].body).match(new RegExp(`[- ]${own}\\b`, "g"))).toHaveLength(1);
+    expect(
+      JSON.stringify(world.model.requests[0].body).match(
+        new RegExp(`${host.name === "pi" ? "" : "[- ]"}${own}\\b`, "g"),
+      ),
+    ).toHaveLength(1);
     expect(last.startsWith(first)).toBe(true);
   });
 

@@ -2,8 +2,6 @@ import { join } from "node:path";
 import { Rpc } from "../../src/hosts/pi/rpc.ts";
 import { pinnedProgram } from "../../src/hosts/pinned.ts";
 
-const GENERAL = { description: "Any task", prompt: "Do the task." };
-
 /** Pi, with the same fields as the hosts in `hook-hosts.ts`. Its folder also holds the newer Node that it needs. */
 export const pi = {
   name: "pi",
@@ -16,9 +14,9 @@ export const pi = {
   read: (path, more = {}) => ({ tool: "read", args: { path, ...more } }),
   write: (path, content) => ({ tool: "write", args: { path, content } }),
   delegate: (subagent_type, prompt) => [{ tool: "task", args: { subagent_type, prompt } }],
-  configure({ machine, model }, { agent, ...settings }, ids) {
-    // Shared scenarios delegate to OpenCode's `general`, and to agents from its config.
-    for (const [name, { description, prompt }] of Object.entries({ general: GENERAL, ...agent }))
+  configure({ machine, model }, { agent = {}, ...settings }, ids) {
+    // Shared scenarios define agents of the user's own in OpenCode's terms.
+    for (const [name, { description, prompt }] of Object.entries(agent))
       machine.write(
         join(machine.home, `.claude/agents/${name}.md`),
         `---\ndescription: ${description}\n---\n${prompt}`,

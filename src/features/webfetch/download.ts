@@ -1,6 +1,6 @@
 import type { LookupAddress } from "node:dns";
 import { lookup } from "node:dns/promises";
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { matchesWildcard } from "../../core/text.ts";
@@ -65,6 +65,7 @@ async function bodyOf(response: IncomingMessage): Promise<Buffer> {
 }
 
 export async function download(first: URL, limits: Limits): Promise<Download> {
+  setMaxListeners(0, limits.signal);
   let url = first;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const response = await open(url, limits);

@@ -23,6 +23,8 @@ import { transcriptOf } from "./transcript.ts";
 
 const THINKING_LEVELS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 const INSTRUCTIONS = ["AGENTS.override.md", "AGENTS.md", "CLAUDE.md"];
+/** Pi as it comes, as a sub-agent. */
+const GENERAL: AgentChanges = { name: "general", mode: "subagent", description: "Any self-contained task" };
 
 export const capabilities: Capabilities = {
   todoTool: false,
@@ -62,10 +64,12 @@ export class PiHost implements Host {
     this.firstModel = context.model;
   }
 
-  /** Pi has no agents of its own, so those that the user defined with a prompt are all the others. */
+  /** Pi has no agents of its own, so of those that Belay does not define, only the ones with a prompt exist. */
   get team(): AgentChanges[] {
-    const { agents, hostAgents } = this.belay.team;
-    return [...agents, ...hostAgents.filter(({ prompt }) => prompt)];
+    const { agents, hostAgents, disabled } = this.belay.team;
+    const general = { ...GENERAL, ...hostAgents.find(({ name }) => name === GENERAL.name) };
+    const others = hostAgents.filter(({ name, prompt }) => prompt && name !== GENERAL.name);
+    return [...agents, ...others, general].filter(({ name }) => !disabled.includes(name));
   }
 
   async send(session: Session, text: string): Promise<void> {
