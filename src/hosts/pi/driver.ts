@@ -3,15 +3,14 @@ import { packageRoot, stateFolder } from "../../core/system/paths.ts";
 import { digest } from "../../core/text.ts";
 import type { Connection, HostDriver, LaunchOptions } from "../driver.ts";
 import { refuseServerFlags } from "../hooks/program.ts";
-import { install, uninstall, writeLoader } from "./install.ts";
+import { setUp, writeLoader } from "./install.ts";
 import { Rpc } from "./rpc.ts";
 
 /** Pi, or a fork of it whose program and config folder have another name. */
 export const piNamed = (name: string): HostDriver => ({
   name,
   bareModels: true,
-  install: () => install(name),
-  uninstall: () => uninstall(name),
+  ...setUp(name),
   launch: async (options) => launch(name, options),
 });
 
