@@ -4,7 +4,7 @@ import { readText } from "../system/files.ts";
 import { messageOf } from "../text.ts";
 import type { Trust, Trustable } from "../trust.ts";
 import { isObject, type Json, type JsoncDocument, JsoncError, parseJsonc } from "./jsonc.ts";
-import { pruneInvalid, valueAt } from "./prune.ts";
+import { pruneInvalid, UNCOMPILED, valueAt } from "./prune.ts";
 import { coreSettings, mergeShapes, type Settings, type Shape } from "./schema.ts";
 import type { Source } from "./sources.ts";
 
@@ -39,7 +39,8 @@ export class Config {
 
   constructor(sources: Source[], features: Feature[], trust: Trust) {
     const schema = configSchema(features);
-    const effective = (): Json => schema.parse(this.layers.map((layer) => layer.settings).reduce(overlay, {}));
+    const effective = (): Json =>
+      schema.parse(this.layers.map((layer) => layer.settings).reduce(overlay, {}), UNCOMPILED);
     const raises = (settings: Json, path: string[]): boolean => {
       const value = valueAt(settings, path);
       return typeof value === "number" && value > Number(valueAt(effective(), path));

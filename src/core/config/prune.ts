@@ -9,12 +9,15 @@ export interface BadKey {
   unknown: boolean;
 }
 
+/** Compiling a parser costs more at start-up than the few parses of a config could win back. */
+export const UNCOMPILED = { jitless: true };
+
 export const valueAt = (value: unknown, path: KeyPath): unknown =>
   path.reduce<unknown>((inner, key) => (inner as Json | undefined)?.[key], value);
 
 /** Removes from `settings` exactly the values that `schema` refuses, and says why for each. */
 export function pruneInvalid(settings: Json, schema: z.ZodType): BadKey[] {
-  const issues = schema.safeParse(settings).error?.issues ?? [];
+  const issues = schema.safeParse(settings, UNCOMPILED).error?.issues ?? [];
   const found = issues.flatMap((issue) => explain(issue, [], schema));
   if (!found.length) return [];
   // Backwards, so that removing a list item leaves the earlier indexes as they are.
