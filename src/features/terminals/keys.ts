@@ -1,0 +1,41 @@
+import { parseShell } from "../../core/system/shell-syntax.ts";
+import { quoted } from "../tmux/index.ts";
+
+const NAMED = "Enter|Escape|Space|B?Tab|BSpace|Up|Down|Left|Right|Home|End|Page(?:Up|Down)|Pg(?:Up|Dn)|[NP]Page|[DI]C|F\\d\\d?";
+const KEY = new RegExp(`^(?:(?:[CMS]-)*(?:${NAMED})|(?:[CM]-)+.)$`);
+const SUBMITTING = ["Enter", "C-m", "C-j"];
+const CLEARING = ["C-c", "C-u"];
+const HARMLESS = ["C-d", "C-l", "C-z"];
+
+export type Stroke = { key: string } | { text: string };
+
+export const strokesOf = (words: string[], literal: boolean): Stroke[] =>
+  words.map((word) => (literal || !KEY.test(word) ? { text: word } : word === "Space" ? { text: " " } : { key: word }));
+
+/**
+ * The commands that these strokes submit after what was `typed` before, and what then stays typed.
+ * In a shell, history, completion and editing keys are refused: the line that runs would not be the one that was approved.
+ */
+export async function submitted(typed: string, strokes: Stroke[], inShell: boolean): Promise<{ commands: string[]; typed: string }> {
+  const lines: string[] = [];
+  let line = typed;
+  for (const stroke of strokes) {
+    if ("text" in stroke) {
+      if (inShell && /[^\P{Cc}\r\n]/u.test(stroke.text)) throw new Error("A shell takes no tabs or control characters here.");
+      line += stroke.text.replace(/\r\n?/g, "\n");
+    } else if (SUBMITTING.includes(stroke.key)) line += "\n";
+    else if (CLEARING.includes(stroke.key)) line = "";
+    else if (inShell && !HARMLESS.includes(stroke.key))
+      throw new Error(`A shell takes no ${stroke.key} here. Clear the line with C-c, and type the whole command.`);
+    const end = line.lastIndexOf("\n") + 1;
+    if (line.slice(0, end).trim()) lines.push(line.slice(0, end).trim());
+    line = line.slice(end);
+  }
+  const commands: string[] = [];
+  for (const text of lines) {
+    const isWhole = !text.endsWith("\\") && (await parseShell(text).then(Boolean, () => false));
+    if (!isWhole && inShell) throw new Error("That is not a whole shell command. Send it in one piece.");
+    commands.push(isWhole ? text : quoted(text));
+  }
+  return { commands, typed: line };
+}
