@@ -77,6 +77,11 @@ const driving = (name: string): Command =>
 driving("run")
   .description("work on a task until its checks pass")
   .argument("[message...]", "the task; read from stdin if left out")
+  .addOption(
+    new Option("--attempts <number>", "try it in this many worktrees, and keep the first that passes")
+      .argParser(wholeNumber)
+      .conflicts(["sessionId", "port"]),
+  )
   .addHelpText("after", '\nExample:\n  belay run --check "npm test" "fix the failing test"')
   .action(lazily(() => import("./run/run.ts")));
 

@@ -23,6 +23,8 @@ export interface Capabilities {
   onlyPowerShell?: boolean;
   /** The host has no tool that reads the web. */
   lacksWeb?: boolean;
+  /** One process serves many terminals, so its environment may be that of another than the user's. */
+  sharedProcess?: boolean;
   /** A folder outside the project whose files the model may read without a prompt. */
   outputFolder?: string;
   /** The rules, skills and other prompt files that the host loads by itself. */
@@ -125,6 +127,8 @@ export interface Host {
   models?(): Promise<Catalog>;
   /** The program and arguments that put a command of the model's into the host's sandbox, if it has one. */
   sandbox?(): string[];
+  /** The program and arguments that show a session live in a terminal, if one could reach this host. */
+  viewer?(session: Session): string[] | undefined;
   /** Shows the user, not the model, a short message. */
   notify(session: Session, text: string): Promise<void>;
 }

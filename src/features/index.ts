@@ -16,6 +16,7 @@ import { longSessions } from "./long-sessions/index.ts";
 import { lsp } from "./lsp/index.ts";
 import { mcp } from "./mcp/index.ts";
 import { models } from "./models/index.ts";
+import { monitors } from "./monitors/index.ts";
 import { notifications } from "./notifications/index.ts";
 import { plans } from "./plans/index.ts";
 import { rules } from "./rules/index.ts";
@@ -24,6 +25,8 @@ import { structural } from "./structural/index.ts";
 import { taskList } from "./task-list/index.ts";
 import { tasks } from "./tasks/index.ts";
 import { teams } from "./teams/index.ts";
+import { terminals } from "./terminals/index.ts";
+import { panes } from "./tmux/index.ts";
 import { todos } from "./todos/index.ts";
 import { tracing } from "./tracing/index.ts";
 import { watch } from "./watch/index.ts";
@@ -67,6 +70,9 @@ export const features: Feature[] = [
   notifications,
   mcp,
   history,
+  terminals,
+  monitors,
+  panes,
   gitBash,
   webfetch,
   // Last, so that it cuts and measures a result as the model would get it.

@@ -1,4 +1,5 @@
 import { expect, vi } from "vitest";
+import { stall } from "../harness/calls.ts";
 import { after, cast, task } from "../harness/team.ts";
 import { onEachHost } from "../harness/world.ts";
 
@@ -40,5 +41,40 @@ onEachHost((scenario, host) => {
     expect(world.read("list.txt")).toBe("apple\npear\n");
     expect(await world.sh("git status --porcelain")).toBe(" M list.txt\n?? draft.txt\n?? new.txt\n");
     await vi.waitFor(async () => expect(await world.sh("git worktree list | wc -l")).toBe("1\n"), 30_000);
+  });
+
+  scenario("of three attempts, the one that passes is kept and the others are stopped", async (world) => {
+    world.configureHost({}, ["m", "wrong", "right", "slow"]);
+    world.configure({ worktrees: { attempt_models: ["mock/wrong", "mock/right", "mock/slow"] } });
+    await world.commit({ answer: "none\n" });
+    const steps = {
+      wrong: [host.shell("echo 41 > answer")],
+      right: [
+        after(() => vi.waitFor(() => expect(othersStalled()).toBe(true), 60_000), host.shell("echo 42 > answer")),
+        { text: "Done." },
+      ],
+      slow: [],
+    };
+    const asked = (model) => world.model.requests.filter(({ body }) => body.model === model).length;
+    const othersStalled = () => asked("wrong") > 1 && asked("slow") > 0;
+    world.model.script(({ body }) => {
+      const step = steps[body.model].shift() ?? stall;
+      return typeof step === "function" ? step() : step;
+    });
+    const { code, result } = await world.run(["--attempts", "3", "--check", "grep -q 42 answer", "find the answer"]);
+
+    expect(result).toMatchObject({
+      verified: true,
+      attempts: [
+        { model: "mock/wrong", success: false, reason: "Stopped, since attempt 2 passed first." },
+        { model: "mock/right", success: true, worktree: null },
+        { model: "mock/slow", success: false, worktree: null },
+      ],
+    });
+    expect([code, world.read("answer"), world.read(`${result.attempts[0].worktree}/answer`)]).toEqual([
+      0,
+      "42\n",
+      "41\n",
+    ]);
   });
 });

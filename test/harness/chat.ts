@@ -4,9 +4,9 @@ import { Api } from "../../src/hosts/opencode/api.ts";
 import { remoteFor } from "../../src/hosts/opencode/driver.ts";
 
 /** Starts `opencode serve` as a user with Belay installed would. */
-export async function serve(host, machine) {
-  const env = { ...machine.env, OPENCODE_SERVER_PASSWORD: "test", OPENCODE_PASSWORD: "test" };
-  const { child, stop } = supervise(host.program(), ["serve", "--port", "0"], { cwd: machine.home, env });
+export async function serve(host, machine, { env: more = {}, port = 0 } = {}) {
+  const env = { ...machine.env, ...more, OPENCODE_SERVER_PASSWORD: "test", OPENCODE_PASSWORD: "test" };
+  const { child, stop } = supervise(host.program(), ["serve", "--port", `${port}`], { cwd: machine.home, env });
   let output = "";
   child.stderr.resume();
   const url = await new Promise((resolve, reject) => {

@@ -36,11 +36,11 @@ export class Machine extends Sandbox {
   }
 
   /** The command lines of the live processes whose environment holds `entry`, such as `NAME=value`. */
-  processesWith(entry) {
+  processesWith(entry, length = 100) {
     return readdirSync("/proc").flatMap((pid) => {
       try {
         const found = /^\d+$/.test(pid) && readFileSync(`/proc/${pid}/environ`, "utf8").split("\0").includes(entry);
-        return found ? readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ").slice(0, 100) : [];
+        return found ? readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ").slice(0, length) : [];
       } catch {
         return [];
       }

@@ -16,6 +16,7 @@ export class Terminal {
     return terminal;
   }
 
+  run = (...args) => this.#tmux(...args);
   screen = (...flags) => this.#tmux("capture-pane", "-p", ...flags);
   type = (text) => this.#tmux("send-keys", "-l", "--", text);
   press = (key) => this.#tmux("send-keys", key);

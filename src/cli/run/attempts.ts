@@ -8,10 +8,29 @@ import { modelNamed, type RunOptions } from "./drive.ts";
 import { Progress } from "./progress.ts";
 import type { Attempt, RunResult } from "./result.ts";
 
-/** A host that starts in a worktree must find the project's settings there, even those that git ignores. */
-const SETTINGS = ["opencode.json*", ".opencode", ".claude", "settings.local.json", ".codex", ".pi", ".belay", "belay.jsonc", ".omo", "AGENTS*.md", "CLAUDE*.md"];
+const MAX_ATTEMPTS = 16;
 
-type Work = (project: Project, options: RunOptions, progress: Progress, signal: AbortSignal) => Promise<RunResult>;
+/** A host that starts in a worktree must find the project's settings there, even those that git ignores. */
+const SETTINGS = [
+  "opencode.json*",
+  ".opencode",
+  ".claude",
+  "settings.local.json",
+  ".codex",
+  ".pi",
+  ".belay",
+  "belay.jsonc",
+  ".omo",
+  "AGENTS*.md",
+  "CLAUDE*.md",
+];
+
+export type Work = (
+  project: Project,
+  options: RunOptions,
+  progress: Progress,
+  signal: AbortSignal,
+) => Promise<RunResult>;
 
 /** Does the same work in several worktrees at once. The first whose checks pass on the merged result is kept. */
 export async function bestOf(
@@ -19,12 +38,16 @@ export async function bestOf(
   options: RunOptions & { attempts: number },
   signal: AbortSignal,
 ): Promise<RunResult> {
+  const startedAt = Date.now();
   const checks = new Goals(project).userChecks(options.check);
   if (!checks.length) throw new UsageError("--attempts needs a --check, or checks in the config, to choose by.");
+  if (options.attempts > MAX_ATTEMPTS) throw new UsageError(`--attempts takes at most ${MAX_ATTEMPTS}.`);
   const models = options.model ? [options.model] : project.config.read(worktreeSettings).worktrees.attempt_models;
   for (const name of models) modelNamed(driver, name);
   const worktrees = new Worktrees(project);
-  const made = await Promise.all(Array.from({ length: options.attempts }, () => worktrees.create({ include: SETTINGS })));
+  const made = await Promise.all(
+    Array.from({ length: options.attempts }, () => worktrees.create({ include: SETTINGS })),
+  );
   const won = new AbortController();
   const over = AbortSignal.any([signal, won.signal]);
   const share = (budget?: number): number | undefined => budget && budget / options.attempts;
@@ -33,7 +56,14 @@ export async function bestOf(
     const model = models[index % models.length];
     const label = `attempt ${index + 1}`;
     const own = { ...options, model, maxTokens: share(options.maxTokens), maxCost: share(options.maxCost) };
-    const result = await work(openProject(worktrees.within(worktree.folder)), own, new Progress(options, `[${label}] `), over);
+    over.throwIfAborted();
+    const result = await work(
+      openProject(worktrees.within(worktree.folder)),
+      own,
+      new Progress(options, `[${label}] `),
+      over,
+    );
+    if (!result.success && over.aborted) result.reason = String(over.reason);
     if (result.success) {
       const onMerged = (): void => won.abort(`Stopped, since ${label} passed first.`);
       const merged = await merge(worktrees, worktree, { checks, signal: over, onMerged }).catch((error) =>
@@ -70,6 +100,7 @@ export async function bestOf(
     ...best,
     reason: lines.join("\n"),
     tokens,
+    durationMs: Date.now() - startedAt,
     cost: sum(({ cost }) => cost),
     messageCount: sum(({ messageCount }) => messageCount),
     attempts: ended.map((each) => each.attempt),

@@ -8,11 +8,16 @@ type Colour = "dim" | "green" | "red" | "yellow";
 
 /** A run's progress, a line at a time on stderr. */
 export class Progress {
-  constructor(private readonly options: { verbose?: boolean; timestamp: boolean }) {}
+  constructor(
+    private readonly options: { verbose?: boolean; timestamp: boolean },
+    private readonly label = "",
+  ) {}
 
   say(text: string, colour: Colour = "dim"): void {
     const time = this.options.timestamp ? `${new Date().toTimeString().slice(0, 8)} ` : "";
-    process.stderr.write(`${time}${styleText(colour, clip(printable(text), 400), { stream: process.stderr })}\n`);
+    process.stderr.write(
+      `${time}${this.label}${styleText(colour, clip(printable(text), 400), { stream: process.stderr })}\n`,
+    );
   }
 
   show({ type, data, session }: JournalEntry, rootId: string): void {

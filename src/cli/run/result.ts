@@ -2,6 +2,13 @@ import type { Usage } from "../../core/events.ts";
 import { type Goal, type GoalReport, reportOn } from "../../features/goal/index.ts";
 import type { RunRecord } from "./drive.ts";
 
+/** One of the tries of `--attempts`. */
+export interface Attempt extends Pick<RunResult, "success" | "reason" | "sessionId"> {
+  model: string | null;
+  /** Where its work is, if that was not merged. */
+  worktree: string | null;
+}
+
 export interface RunResult extends GoalReport {
   success: boolean;
   reason: string;
@@ -14,6 +21,7 @@ export interface RunResult extends GoalReport {
   tokens: Omit<Usage, "cost"> & { total: number };
   cost: number;
   refused: string[];
+  attempts?: Attempt[];
 }
 
 /** The verdict on a run. It rests on Belay's own state, never on what the host or the model said. */

@@ -2,12 +2,13 @@ import { text } from "node:stream/consumers";
 import { coreSettings } from "../../core/config/schema.ts";
 import type { Project } from "../../core/project.ts";
 import { runShell } from "../../core/system/processes.ts";
-import { describeGoal, Goals, isUnfinished } from "../../features/goal/index.ts";
+import { describeGoal, type Goal, Goals, isUnfinished } from "../../features/goal/index.ts";
 import { reportOnPlan } from "../../features/plans/index.ts";
 import { UsageError } from "../../hosts/driver.ts";
 import { driverNamed } from "../../hosts/index.ts";
 import { openProject } from "../open-project.ts";
 import { printable } from "../terminal.ts";
+import { bestOf, type Work } from "./attempts.ts";
 import { drive, failure, hostOf, modelNamed, type RunOptions, type RunRecord } from "./drive.ts";
 import { Progress } from "./progress.ts";
 import { type RunResult, resultOf } from "./result.ts";
@@ -16,7 +17,7 @@ const EXIT_INTERRUPTED = 130;
 const INTERRUPTED = "Interrupted.";
 const ON_COMPLETE_LIMIT_MS = 600_000;
 
-export default async function run(words: string[], options: RunOptions): Promise<never> {
+export default async function run(words: string[], options: RunOptions & { attempts?: number }): Promise<never> {
   const startedAt = Date.now();
   const project = openProject(options.directory);
   const driver = driverNamed(options.host ?? hostOf(project, options.sessionId));
@@ -33,15 +34,24 @@ export default async function run(words: string[], options: RunOptions): Promise
   const { timeout } = options;
   if (timeout) setTimeout(() => stop.abort(`Timed out after ${timeout / 1000} s.`), timeout);
 
+  const goalOf = (where: Project, sessionId?: string | null): Goal | undefined => {
+    const stored = sessionId ? new Goals(where).get(sessionId) : undefined;
+    return stored && stored.activeSince >= startedAt ? stored : undefined;
+  };
   const missing = goals.missingChecks();
-  const record: RunRecord = missing
-    ? { outcome: failure(`Not started: ${missing}.`), entries: [], refused: [] }
-    : await drive({ project, driver, progress: new Progress(options) }, message, options, stop.signal);
-
-  const stored = record.sessionId ? goals.get(record.sessionId) : undefined;
-  const goal = stored && stored.activeSince >= startedAt ? stored : undefined;
-  const plan = reportOnPlan(project, record.sessionId ?? "", record.entries);
-  const result = resultOf(record, goal, Date.now() - startedAt, plan);
+  const work: Work = async (where, given, progress, signal) => {
+    const record: RunRecord = missing
+      ? { outcome: failure(`Not started: ${missing}.`), entries: [], refused: [] }
+      : await drive({ project: where, driver, progress }, message, given, signal);
+    const plan = reportOnPlan(where, record.sessionId ?? "", record.entries);
+    return resultOf(record, goalOf(where, record.sessionId), Date.now() - startedAt, plan);
+  };
+  const { attempts = 1 } = options;
+  const result =
+    attempts > 1 && !missing
+      ? await bestOf({ project, driver, work }, { ...options, attempts }, stop.signal)
+      : await work(project, options, new Progress(options), stop.signal);
+  const goal = result.attempts && !result.success ? undefined : goalOf(project, result.sessionId);
   const exitCode = result.success ? 0 : stop.signal.reason === INTERRUPTED ? EXIT_INTERRUPTED : 1;
 
   if (!options.json && result.summary) await print(process.stdout, printable(result.summary));

@@ -13,6 +13,8 @@ const KEPT_OUTPUT_BYTES = 256 * 1024;
 export interface SpawnOptions {
   cwd: string;
   env?: NodeJS.ProcessEnv;
+  /** Once this file exists, nothing ends the process. */
+  keptBy?: string;
 }
 
 export interface Supervised {
@@ -30,10 +32,14 @@ export interface CommandResult {
 }
 
 /** Starts a process whose whole tree ends with it, or with this process, even after `kill -9`. */
-export function supervise(command: string, args: string[], { cwd, env = process.env }: SpawnOptions): Supervised {
+export function supervise(
+  command: string,
+  args: string[],
+  { cwd, env = process.env, keptBy = "" }: SpawnOptions,
+): Supervised {
   if (isWindows()) return superviseOnWindows(command, args, { cwd, env });
   const mark = MARK + randomBytes(8).toString("hex");
-  const guard = spawn("/bin/sh", ["-c", watchdog, "belay-watchdog", mark], {
+  const guard = spawn("/bin/sh", ["-c", watchdog, "belay-watchdog", mark, keptBy], {
     env: unsupervisedEnv(),
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],

@@ -1,8 +1,9 @@
 # Ends a supervised command and all that it started once stdin closes, which happens even if the owner is killed.
 # The first input line is the command's process group. $1 is an environment variable that its descendants inherit,
-# which finds those that left the group.
+# which finds those that left the group. $2 is a file whose presence spares them all.
 read -r group
 while read -r _; do :; done
+[ -e "$2" ] && exit 0
 
 marked() {
   if [ -d /proc/self ]; then

@@ -4,6 +4,7 @@ import { defineFeature, type FeatureParts } from "../../core/feature.ts";
 import type { Session } from "../../core/session.ts";
 import { log } from "../../core/system/log.ts";
 import { parseShell } from "../../core/system/shell-syntax.ts";
+import { shellWords } from "../../core/system/windows.ts";
 import { clip } from "../../core/text.ts";
 import { defineTool } from "../../core/tools/tool.ts";
 import { asOutput, Monitor } from "./monitor.ts";
@@ -25,9 +26,11 @@ function monitorParts(belay: Belay, settings: MonitorSettings): FeatureParts {
   const listening = new WeakSet<Session>();
   let started = 0;
 
-  const of = (session: Session): Monitor[] => [...all].flatMap(([monitor, owner]) => (owner === session ? monitor : []));
+  const of = (session: Session): Monitor[] =>
+    [...all].flatMap(([monitor, owner]) => (owner === session ? monitor : []));
   const running = (session: Session): Monitor[] => of(session).filter(({ ending }) => !ending);
-  const stopAll = async (session: Session): Promise<void> => void (await Promise.all(of(session).map((each) => each.stop())));
+  const stopAll = async (session: Session): Promise<void> =>
+    void (await Promise.all(of(session).map((each) => each.stop())));
 
   function find(session: Session, id: string): Monitor {
     const found = of(session).find(({ spec }) => spec.id === id);
@@ -56,18 +59,27 @@ function monitorParts(belay: Belay, settings: MonitorSettings): FeatureParts {
     const allowed = settings.allowed_commands;
     if (!allowed) return;
     const other = (await parseShell(command)).commands.find((each) => !allowed.includes(each.split(/\s/)[0] ?? ""));
-    if (other) throw new Error(`A monitor may run only ${allowed.join(", ") || "nothing"}, not \`${clip(other, 80)}\`.`);
+    if (other)
+      throw new Error(`A monitor may run only ${allowed.join(", ") || "nothing"}, not \`${clip(other, 80)}\`.`);
   }
 
   const start = defineTool({
     name: "monitor_start",
     summary,
-    description: "Runs a command in the background. Its matching lines and its end come to you by themselves: never poll.",
+    description:
+      "Runs a command in the background. Its matching lines and its end come to you by themselves: never poll.",
     input: z.object({
       command: z.string().min(1),
       label: z.string().optional(),
-      match_pattern: z.string().max(settings.pattern_max_length).default("").describe("A regular expression; all lines if left out"),
-      mode: z.enum(["idle", "live_safe"]).default("idle").describe("Report once your turn ends, or after your next tool call"),
+      match_pattern: z
+        .string()
+        .max(settings.pattern_max_length)
+        .default("")
+        .describe("A regular expression; all lines if left out"),
+      mode: z
+        .enum(["idle", "live_safe"])
+        .default("idle")
+        .describe("Report once your turn ends, or after your next tool call"),
     }),
     async execute({ command, label, match_pattern, mode }, { session, permit }) {
       const pattern = new RegExp(match_pattern);
@@ -77,12 +89,15 @@ function monitorParts(belay: Belay, settings: MonitorSettings): FeatureParts {
         throw new Error(`${settings.max_monitors_per_session} monitors are running. Stop one first.`);
       const live = mode === "live_safe" && settings.live_mode_enabled;
       const spec = { id: `m${++started}`, label: clip(label || command, 60), pattern, live };
-      const program = [...(belay.host.sandbox?.() ?? []), "/bin/sh", "-c", command];
+      const program = [...(belay.host.sandbox?.() ?? []), ...shellWords(command)];
       const options = { cwd: belay.directoryOf(session), env: { ...process.env, ...belay.shellEnv } };
       const monitor: Monitor = new Monitor(spec, program, options, settings, () => report(monitor, session));
       all.set(monitor, session);
       const ends = session.parent || belay.runOwner(session.id);
-      const when = ends && !live ? "It stops when you finish, so read it with monitor_output." : `It reports ${live ? "after your tool calls" : "once your turn has ended"}.`;
+      const when =
+        ends && !live
+          ? "It stops when you finish, so read it with monitor_output."
+          : `It reports ${live ? "after your tool calls" : "once your turn has ended"}.`;
       return `${monitor.headline} ${when}`;
     },
   });
@@ -105,7 +120,9 @@ function monitorParts(belay: Belay, settings: MonitorSettings): FeatureParts {
     description: "Lists your monitors.",
     input: z.object({ include_exited: z.boolean().default(false) }),
     execute: async ({ include_exited }, { session }) =>
-      (include_exited ? of : running)(session).map(({ headline }) => headline).join("\n") || "No monitor is running.",
+      (include_exited ? of : running)(session)
+        .map(({ headline }) => headline)
+        .join("\n") || "No monitor is running.",
   });
 
   const output = defineTool({
@@ -121,7 +138,11 @@ function monitorParts(belay: Belay, settings: MonitorSettings): FeatureParts {
     async execute({ monitor_id, stream, since_sequence: since, limit }, { session }) {
       const monitor = find(session, monitor_id);
       const lines = monitor.lines
-        .filter((line) => line.sequence > (since ?? 0) && ["all", line.stream, line.matched ? "matched" : "unmatched"].includes(stream))
+        .filter(
+          (line) =>
+            line.sequence > (since ?? 0) &&
+            ["all", line.stream, line.matched ? "matched" : "unmatched"].includes(stream),
+        )
         .map(({ sequence, text }) => `${sequence} ${text}`);
       return `${monitor.headline}\n${asOutput(since === undefined ? lines.slice(-limit) : lines.slice(0, limit))}`;
     },
@@ -146,7 +167,11 @@ function monitorParts(belay: Belay, settings: MonitorSettings): FeatureParts {
       },
       {
         name: "monitor-status-injector",
-        compaction: ({ session }) => ({ context: running(session).map(({ headline }) => headline).join("\n") }),
+        compaction: ({ session }) => ({
+          context: running(session)
+            .map(({ headline }) => headline)
+            .join("\n"),
+        }),
       },
     ],
     dispose: async () => void (await Promise.all([...all.keys()].map((monitor) => monitor.stop()))),

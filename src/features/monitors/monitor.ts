@@ -4,7 +4,7 @@ import { type Supervised, supervise } from "../../core/system/processes.ts";
 import { count, printable } from "../../core/text.ts";
 import type { MonitorSettings } from "./settings.ts";
 
-const MATCH_LIMIT_MS = 2000;
+const MATCH_LIMIT_MS = 1500;
 
 export interface Line {
   sequence: number;
@@ -87,7 +87,8 @@ export class Monitor {
 
   private follow(stream: Line["stream"], source: Readable): void {
     const limit = this.settings.line_max_bytes;
-    const cut = (text: string): string => (text.length * 3 > limit ? Buffer.from(text).toString("utf8", 0, limit) : text);
+    const cut = (text: string): string =>
+      text.length * 3 > limit ? Buffer.from(text).toString("utf8", 0, limit) : text;
     let rest = "";
     source.setEncoding("utf8").on("data", (chunk: string) => {
       const texts = (rest + chunk).split(/[\r\n]+/).map(cut);
@@ -113,7 +114,8 @@ export class Monitor {
       this.lines.push({ sequence: ++this.sequence, stream, text, matched });
       if (!matched) continue;
       this.waitingBytes += Buffer.byteLength(text);
-      const isFull = this.waiting.length >= batch_max_lines || (this.waiting.length && this.waitingBytes > batch_max_bytes);
+      const isFull =
+        this.waiting.length >= batch_max_lines || (this.waiting.length && this.waitingBytes > batch_max_bytes);
       if (isFull || this.reports >= max_reports) this.skipped++;
       else this.waiting.push(text);
     }

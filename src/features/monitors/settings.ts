@@ -2,7 +2,12 @@ import * as z from "zod";
 import { type Settings, section } from "../../core/config/schema.ts";
 
 const limit = (usual: number, description: string): z.ZodDefault<z.ZodInt> =>
-  z.int().min(1).max(2 ** 31 - 1).default(usual).describe(description);
+  z
+    .int()
+    .min(1)
+    .max(2 ** 31 - 1)
+    .default(usual)
+    .describe(description);
 
 export const monitorSettings = {
   monitor: section({

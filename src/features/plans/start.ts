@@ -81,7 +81,8 @@ export function startWork(belay: Belay): Command {
 
   async function worktreeAt(path: string, name: string): Promise<string> {
     const folder = resolve(belay.directory, path);
-    if (!existsSync(folder)) await new Worktrees(belay).create(folder, `plan/${name.replace(/[^\w-]+/g, "-")}`);
+    if (!existsSync(folder))
+      await new Worktrees(belay).create({ folder, branch: `plan/${name.replace(/[^\w-]+/g, "-")}` });
     return realpathSync(folder);
   }
 

@@ -26,6 +26,7 @@ const commands = (hasTeams: boolean): Command[] => [
   },
 ];
 
+export { teamSettings } from "./settings.ts";
 export const teams = defineFeature({
   name: "teams",
   config: teamSettings,

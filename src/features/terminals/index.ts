@@ -42,7 +42,8 @@ function interactiveBash(belay: Belay, terminals: Terminals): Tool {
     const { name = "main", words, directory, columns, rows } = request;
     const own = terminals.of(session);
     // As in tmux, one word is a command line and several are a program with its arguments.
-    const line = words.map((word) => (words.length > 1 && /[^\w./=:-]/.test(word) ? quoted(word) : word)).join(" ") || "bash";
+    const line =
+      words.map((word) => (words.length > 1 && /[^\w./=:-]/.test(word) ? quoted(word) : word)).join(" ") || "bash";
     const command = directory ? `cd ${quoted(directory)} && ${line}` : line;
     await permit({ kind: "shell", command, sandboxed: true });
     if (own.has(name)) throw new Error(`The terminal "${name}" is already open.`);
@@ -59,14 +60,24 @@ function interactiveBash(belay: Belay, terminals: Terminals): Tool {
   }
 
   /** Gives what was on the screen before, and the text that was typed. */
-  async function type(terminal: Terminal, { words, literal }: Request, { permit }: ToolContext): Promise<{ before: string; typed: string }> {
+  async function type(
+    terminal: Terminal,
+    { words, literal }: Request,
+    { permit }: ToolContext,
+  ): Promise<{ before: string; typed: string }> {
     const strokes = strokesOf(words, literal);
     const { commands, typed } = await submitted(terminal.typed, strokes, await terminal.isAtShell());
     for (const command of commands) await permit({ kind: "shell", command, sandboxed: true });
     const { screen } = await terminal.read();
     terminal.typed = typed;
     await terminal.send(strokes);
-    return { before: screen, typed: strokes.map((stroke) => ("text" in stroke ? stroke.text : "")).join("").trim() };
+    return {
+      before: screen,
+      typed: strokes
+        .map((stroke) => ("text" in stroke ? stroke.text : ""))
+        .join("")
+        .trim(),
+    };
   }
 
   /** Calls of one step run side by side, and keys must not mix. */
@@ -96,7 +107,8 @@ function interactiveBash(belay: Belay, terminals: Terminals): Tool {
         await terminal.close();
         return terminal.isKept ? `The user keeps "${name}", so it runs on without you.` : `Ended "${name}".`;
       }
-      const terminal = action === "new-session" ? await start(request, context) : terminals.find(session, request.name)[1];
+      const terminal =
+        action === "new-session" ? await start(request, context) : terminals.find(session, request.name)[1];
       let since = { before: "", typed: "" };
       if (action === "send-keys") {
         const typed = Promise.allSettled([typing.get(terminal)]).then(() => type(terminal, request, context));

@@ -1,7 +1,8 @@
 import { parseShell } from "../../core/system/shell-syntax.ts";
 import { quoted } from "../tmux/index.ts";
 
-const NAMED = "Enter|Escape|Space|B?Tab|BSpace|Up|Down|Left|Right|Home|End|Page(?:Up|Down)|Pg(?:Up|Dn)|[NP]Page|[DI]C|F\\d\\d?";
+const NAMED =
+  "Enter|Escape|Space|B?Tab|BSpace|Up|Down|Left|Right|Home|End|Page(?:Up|Down)|Pg(?:Up|Dn)|[NP]Page|[DI]C|F\\d\\d?";
 const KEY = new RegExp(`^(?:(?:[CMS]-)*(?:${NAMED})|(?:[CM]-)+.)$`);
 const SUBMITTING = ["Enter", "C-m", "C-j"];
 const CLEARING = ["C-c", "C-u"];
@@ -16,12 +17,17 @@ export const strokesOf = (words: string[], literal: boolean): Stroke[] =>
  * The commands that these strokes submit after what was `typed` before, and what then stays typed.
  * In a shell, history, completion and editing keys are refused: the line that runs would not be the one that was approved.
  */
-export async function submitted(typed: string, strokes: Stroke[], inShell: boolean): Promise<{ commands: string[]; typed: string }> {
+export async function submitted(
+  typed: string,
+  strokes: Stroke[],
+  inShell: boolean,
+): Promise<{ commands: string[]; typed: string }> {
   const lines: string[] = [];
   let line = typed;
   for (const stroke of strokes) {
     if ("text" in stroke) {
-      if (inShell && /[^\P{Cc}\r\n]/u.test(stroke.text)) throw new Error("A shell takes no tabs or control characters here.");
+      if (inShell && /[^\P{Cc}\r\n]/u.test(stroke.text))
+        throw new Error("A shell takes no tabs or control characters here.");
       line += stroke.text.replace(/\r\n?/g, "\n");
     } else if (SUBMITTING.includes(stroke.key)) line += "\n";
     else if (CLEARING.includes(stroke.key)) line = "";

@@ -40,7 +40,9 @@ export interface Request {
 /** Reads a tmux command line. Tmux never sees it: many of its commands and flags run a shell, beyond any permission. */
 export async function parseRequest(line: string): Promise<Request> {
   const [command, ...args] = await wordsOf(line);
-  const action = (Object.keys(ACTIONS) as Request["action"][]).find((name) => command === name || command === ACTIONS[name]);
+  const action = (Object.keys(ACTIONS) as Request["action"][]).find(
+    (name) => command === name || command === ACTIONS[name],
+  );
   if (!action) throw new Error(`"${command}" is not available. Use ${Object.keys(ACTIONS).join(", ")}.`);
   // As in tmux, the flags end at the first other word.
   const { tokens } = parseArgs({ args, options: FLAGS, strict: false, tokens: true });

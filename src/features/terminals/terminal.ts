@@ -61,14 +61,19 @@ export class Terminal {
   async send(strokes: Stroke[]): Promise<void> {
     for (const stroke of strokes) {
       if ("key" in stroke) await tmux(this.socket, ["send-keys", stroke.key]);
-      else for (const piece of stroke.text.match(PIECE) ?? []) await tmux(this.socket, ["send-keys", "-l", "--", piece]);
+      else
+        for (const piece of stroke.text.match(PIECE) ?? []) await tmux(this.socket, ["send-keys", "-l", "--", piece]);
     }
   }
 
   /** The screen, beneath `history` earlier lines, and whether the program has ended. */
   async read(history = Number.POSITIVE_INFINITY): Promise<{ screen: string; ended: boolean }> {
     const start = Number.isFinite(history) ? `${-history}` : "-";
-    const shown = await tmux(this.socket, ["display-message", "-p", "#{pane_dead}"], ["capture-pane", "-p", "-J", "-S", start]);
+    const shown = await tmux(
+      this.socket,
+      ["display-message", "-p", "#{pane_dead}"],
+      ["capture-pane", "-p", "-J", "-S", start],
+    );
     return { screen: shown.slice(2).replace(/ +$/gm, ""), ended: shown.startsWith("1") };
   }
 
@@ -80,7 +85,8 @@ export class Terminal {
       const { screen, ended } = await this.read();
       const now = Date.now();
       if (screen !== last) [last, changedAt] = [screen, now];
-      if (text ? newPart(before, screen).replace(typed, "").includes(text.trim()) : now - changedAt >= QUIET_MS) return true;
+      if (text ? newPart(before, screen).replace(typed, "").includes(text.trim()) : now - changedAt >= QUIET_MS)
+        return true;
       if (ended || now - startedAt >= (text ? limitMs : SETTLE_LIMIT_MS)) return !text;
       // Tmux tells an outside process nothing when a screen changes.
       await delay(Math.min(LOOK_MS + (now - startedAt) / 10, 500), undefined, { signal });

@@ -41,7 +41,10 @@ export const panes = defineFeature({
 function paneParts(belay: Belay): FeatureParts {
   const settings = belay.config.read(tmuxSettings).tmux;
   const bySeat = new Map<string, Panes>();
-  const shown = new Map<Session, { view: View; isMember: boolean; opened: Promise<(() => Promise<void>) | undefined> }>();
+  const shown = new Map<
+    Session,
+    { view: View; isMember: boolean; opened: Promise<(() => Promise<void>) | undefined> }
+  >();
   const latest = perSession(() => ({ prompt: "" }));
 
   async function openPane(child: Session, title: string, view: View): Promise<() => Promise<void>> {
@@ -92,7 +95,12 @@ function paneParts(belay: Belay): FeatureParts {
         beforeTool: ({ session, call }) =>
           shown.get(session)?.view.show(`\n→ ${call.name} ${clip(call.command ?? call.paths.join(" "), 200)}`),
         afterTool: ({ session, output }) =>
-          shown.get(session)?.view.show(output.split("\n", SHOWN_LINES).map((line) => clip(line, 200)).join("\n")),
+          shown.get(session)?.view.show(
+            output
+              .split("\n", SHOWN_LINES)
+              .map((line) => clip(line, 200))
+              .join("\n"),
+          ),
         settled({ session, outcome }) {
           const pane = shown.get(session);
           pane?.view.show(`\n${outcome.reply}`);

@@ -43,11 +43,15 @@ export class Panes {
     return this.inTurn(async () => {
       const id = await this.place(command);
       const ifOurs = ["if-shell", "-F", "-t", id, `#{==:#{@belay},${this.mark}}`, `kill-pane -t ${id}`];
-      const closer = spawn("/bin/sh", ["-c", 'read -r _; exec tmux "$@"', "belay-pane", "-S", this.seat.socket, ...ifOurs], {
-        env: unsupervisedEnv(),
-        detached: true,
-        stdio: ["pipe", "ignore", "ignore"],
-      });
+      const closer = spawn(
+        "/bin/sh",
+        ["-c", 'read -r _; exec tmux "$@"', "belay-pane", "-S", this.seat.socket, ...ifOurs],
+        {
+          env: unsupervisedEnv(),
+          detached: true,
+          stdio: ["pipe", "ignore", "ignore"],
+        },
+      );
       const closed = once(closer, "exit");
       const name = clip(printable(title), 60).replaceAll("#", "##");
       await this.run(["set-option", "-p", "-t", id, "@belay", this.mark], ["select-pane", "-t", id, "-T", name]);
@@ -133,7 +137,8 @@ export class Panes {
   }
 
   private async list(): Promise<Pane[]> {
-    const format = "#{pane_id} #{window_id} #{session_id} #{@belay} #{pane_width} #{pane_height} #{window_width} #{window_height}";
+    const format =
+      "#{pane_id} #{window_id} #{session_id} #{@belay} #{pane_width} #{pane_height} #{window_width} #{window_height}";
     // A window that is in several tmux sessions is listed for each.
     const panes = new Map<string, Pane>();
     for (const line of (await this.run(["list-panes", "-a", "-F", format])).split("\n")) {

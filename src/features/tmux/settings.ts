@@ -8,7 +8,12 @@ export const tmuxSettings = {
       .enum(["main-vertical", "main-horizontal", "tiled", "even-horizontal", "even-vertical"])
       .default("main-vertical")
       .describe("How the panes are arranged."),
-    main_pane_size: z.number().min(20).max(80).default(60).describe("Your pane's share in a main-* layout, in percent."),
+    main_pane_size: z
+      .number()
+      .min(20)
+      .max(80)
+      .default(60)
+      .describe("Your pane's share in a main-* layout, in percent."),
     main_pane_min_width: z.int().min(1).default(120).describe("The fewest columns that your pane is left with."),
     agent_pane_min_width: z.int().min(1).default(40).describe("The fewest columns of an agent's pane."),
     isolation: z

@@ -14,6 +14,7 @@ export async function tmux(socket: string, ...commands: string[][]): Promise<str
   return (await promisify(execFile)("tmux", ["-u", "-S", socket, ...words], options)).stdout.trimEnd();
 }
 
-export const hasTmux = async (): Promise<boolean> => !!(await (await import("which")).default("tmux", { nothrow: true }));
+export const hasTmux = async (): Promise<boolean> =>
+  !!(await (await import("which")).default("tmux", { nothrow: true }));
 
 export const NO_TMUX = "tmux is not installed, so there are no panes or lasting terminals.";

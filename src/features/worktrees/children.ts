@@ -12,7 +12,7 @@ import brief from "./brief.md";
 import conflict from "./conflict.md";
 import failed from "./failed.md";
 import { describeMerge, listed, merge } from "./merge.ts";
-import { redirect, stayInside } from "./redirect.ts";
+import { namesFolder, redirect, stayInside } from "./redirect.ts";
 import { type Worktree, Worktrees } from "./worktrees.ts";
 
 const HOOK = "worktrees";
@@ -74,8 +74,11 @@ export class ChildWorktrees {
   /** What became of a child's work, for its parent. */
   describe(child: Session): string | undefined {
     const seat = this.seatOf(child);
-    if (seat?.owner !== child) return undefined;
-    return seat.note ?? `Nothing is merged. Any changes are kept in ${child.tree?.root}.`;
+    if (seat?.owner !== child || !child.tree) return undefined;
+    const { root } = child.tree;
+    const ignored = this.worktrees.get(root)?.ignored;
+    if (!seat.note) return `Its latest work is not merged. Any changes are kept in ${root}.`;
+    return ignored ? `${seat.note} Git ignores ${listed(ignored)}, kept in ${root}.` : seat.note;
   }
 
   /** Removes the worktrees that nobody works in and that hold nothing unmerged. A child that goes on gets a new one. */
@@ -115,7 +118,17 @@ export class ChildWorktrees {
         });
         return redirect(belay, this.worktrees, worktree, call);
       },
+      afterTool: async ({ session, changes }) => {
+        const worktree = changes.length ? await this.seatOf(session)?.ready : undefined;
+        if (worktree)
+          await this.worktrees.noteWritten(
+            worktree,
+            changes.map(({ path }) => path),
+          );
+      },
       permit({ session: { tree }, request }) {
+        if (tree && request.kind === "shell" && namesFolder(request.command.replaceAll(tree.root, ""), belay.root))
+          return { deny: stayInside(tree.root) };
         if (tree && "path" in request && contains(belay.root, request.path) && !contains(tree.root, request.path))
           return { deny: `This tool works only on the main tree. ${stayInside(tree.root)}` };
       },
@@ -139,7 +152,7 @@ export class ChildWorktrees {
   private async open(folder: string): Promise<Worktree> {
     await this.tidying;
     const worktree = this.worktrees.get(folder);
-    if (!worktree) return this.worktrees.create(folder);
+    if (!worktree) return this.worktrees.create({ folder });
     if (!(await this.worktrees.unmergedFiles(worktree)).length) await this.worktrees.catchUp(worktree);
     return worktree;
   }

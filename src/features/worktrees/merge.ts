@@ -22,13 +22,15 @@ export interface MergeOptions {
   /** Lets a check fail if it fails in the user's tree too, so that work that is one part of a fix can land. */
   excusing?: boolean;
   signal: AbortSignal;
+  /** Called before the next merge may start. */
+  onMerged?(): void;
 }
 
 /** Brings a worktree's work into the user's tree as uncommitted changes, once the checks pass on the two together. */
 export function merge(
   worktrees: Worktrees,
   worktree: Worktree,
-  { checks, excusing, signal }: MergeOptions,
+  { checks, excusing, signal, onMerged }: MergeOptions,
 ): Promise<Merge> {
   const { project } = worktrees;
   const { folder } = worktree;
@@ -63,7 +65,12 @@ export function merge(
     return { kind: "merged", files, excused };
   }
 
-  return worktrees.alone("merge", signal, () => attempt(MAX_TRIES - 1));
+  return worktrees.alone("merge", signal, async () => {
+    signal.throwIfAborted();
+    const result = await attempt(MAX_TRIES - 1);
+    if (result.kind === "merged") onMerged?.();
+    return result;
+  });
 }
 
 const MAX_NAMED = 20;

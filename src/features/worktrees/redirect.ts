@@ -41,7 +41,7 @@ export function redirect(
     : { args, paths };
 }
 
-const namesFolder = (command: string, root: string): boolean =>
+export const namesFolder = (command: string, root: string): boolean =>
   command
     .replace(HOME, homedir)
     .split(root)

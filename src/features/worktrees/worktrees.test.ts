@@ -175,6 +175,15 @@ test("a child that goes on after its worktree was removed gets a new one, and ca
   expect(sh(root, "ls")).toBe("a.txt\nlater\nx\nz\n");
 });
 
+test("an ignored file that a child wrote is named, and kept", async () => {
+  const { host } = repository({ ".gitignore": "*.log\n" });
+  const args = { path: "notes.log", output: () => writeFileSync(args.path, "findings") };
+  const of = cast(host, { main: [isolated("kid"), { text: "Done." }], kid: [{ tool: "write", args }, { text: "ok" }] });
+  await host.say("go");
+  await host.belay.dispose();
+  expect(read(/Git ignores notes\.log, kept in (\S+)\./.exec(of("main")[1].news)[1], "notes.log")).toBe("findings");
+});
+
 test("outside git, the task is refused and no child starts", async () => {
   const host = FakeHost.start(features);
   const of = cast(host, { main: [isolated("kid"), { text: "Done." }] });

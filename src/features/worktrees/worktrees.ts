@@ -5,7 +5,7 @@ import type { Project } from "../../core/project.ts";
 import type { Records } from "../../core/store/store.ts";
 import { readText } from "../../core/system/files.ts";
 import { git } from "../../core/system/git.ts";
-import { stateFolder } from "../../core/system/paths.ts";
+import { contains, stateFolder } from "../../core/system/paths.ts";
 import { withLocks } from "../edit/index.ts";
 import { bringDependencies } from "./dependencies.ts";
 import { worktreeSettings } from "./settings.ts";
@@ -19,6 +19,15 @@ export interface Worktree {
   shared: string[];
   /** The files in which the last merge left conflict markers. */
   marked: string[];
+  /** The files that an agent wrote and git ignores. No merge carries them. */
+  ignored?: string[];
+}
+
+interface Wish {
+  folder?: string;
+  branch?: string;
+  /** More names of ignored files to bring. */
+  include?: string[];
 }
 
 const NEVER = new AbortController().signal;
@@ -36,7 +45,7 @@ export class Worktrees {
   }
 
   /** A new place for a worktree, outside the user's tree. */
-  newFolder(): string {
+  private newFolder(): string {
     const home = join(stateFolder(), "worktrees");
     mkdirSync(home, { recursive: true, mode: 0o700 });
     return join(realpathSync(home), `${basename(this.project.root)}-${randomBytes(4).toString("hex")}`);
@@ -48,7 +57,7 @@ export class Worktrees {
   }
 
   /** Makes a copy of the tree as it is now. On a `branch`, what the user has not committed stays uncommitted. */
-  async create(folder: string = this.newFolder(), branch?: string): Promise<Worktree> {
+  async create({ folder = this.newFolder(), branch, include = [] }: Wish = {}): Promise<Worktree> {
     const { root, config, trust } = this.project;
     if (!existsSync(join(root, ".git"))) throw new Error(`A worktree needs a git repository, and ${root} is in none.`);
     const base = await snapshot(root);
@@ -58,7 +67,10 @@ export class Worktrees {
     await plumb(folder, "read-tree", "--reset", "-u", base);
     if (branch) await plumb(folder, "reset", "--quiet");
     mkdirSync(this.within(folder), { recursive: true });
-    const shared = await bringDependencies(root, folder, config.read(worktreeSettings).worktrees.include);
+    const shared = await bringDependencies(root, folder, [
+      ...include,
+      ...config.read(worktreeSettings).worktrees.include,
+    ]);
     trust.extendTo(folder);
     return this.save({ folder, base, shared, marked: [] });
   }
@@ -87,9 +99,19 @@ export class Worktrees {
     return changedFiles(folder, base, await snapshot(folder));
   }
 
+  async noteWritten(worktree: Worktree, paths: string[]): Promise<void> {
+    const inside = paths
+      .filter((path) => contains(worktree.folder, path))
+      .map((path) => relative(worktree.folder, path));
+    for (const path of inside) {
+      if (!(await plumb(worktree.folder, "check-ignore", "--", `./${path}`).catch(() => ""))) continue;
+      this.save(Object.assign(worktree, { ignored: [...new Set(worktree.ignored).add(path)] }));
+    }
+  }
+
   /** Removes a worktree unless it holds unmerged work, and says whether it did. */
   async removeIfMerged(worktree: Worktree): Promise<boolean> {
-    if ((await this.unmergedFiles(worktree)).length) return false;
+    if (worktree.ignored?.length || (await this.unmergedFiles(worktree)).length) return false;
     await this.alone("list", NEVER, () => git(this.project.root, "worktree", "remove", "--force", worktree.folder));
     this.records.delete(worktree.folder);
     return true;

@@ -4,7 +4,9 @@ import { parseArgs } from "node:util";
 const PLACEHOLDER = "http://localhost:4096/";
 
 export const viewerV1 = (server: URL, directory: string, sessionId: string): string[] | undefined =>
-  server.href === PLACEHOLDER ? undefined : [process.execPath, "attach", server.origin, "--session", sessionId, "--dir", directory];
+  server.href === PLACEHOLDER
+    ? undefined
+    : [process.execPath, "attach", server.origin, "--session", sessionId, "--dir", directory];
 
 export const isService = process.argv.includes("--service");
 

@@ -10,7 +10,7 @@ import { systemHook } from "./requests.ts";
 import { toolHooks } from "./tools.ts";
 
 export function serveV1(input: PluginInput, features: Feature[]): Hooks {
-  const host = new HostV1(input.client, input.directory);
+  const host = new HostV1(input.client, input.directory, () => input.serverUrl);
   const belay = new Belay(input.directory, features, host);
   return {
     async config(config) {

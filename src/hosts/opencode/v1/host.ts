@@ -22,6 +22,7 @@ import { runFormatters } from "../format.ts";
 import { outputFolder } from "../output-folder.ts";
 import { ownFiles } from "../own-files.ts";
 import { slashed } from "../permissions.ts";
+import { viewerV1 } from "../viewer.ts";
 import { catalogV1, hostAgentV1, type Providers } from "./catalog.ts";
 
 const STORE_LIMIT_MS = 30_000;
@@ -86,7 +87,12 @@ export class HostV1 implements Host {
   constructor(
     private readonly client: PluginInput["client"],
     private readonly directory: string,
+    private readonly serverUrl: () => URL,
   ) {}
+
+  viewer({ id }: Session): string[] | undefined {
+    return viewerV1(this.serverUrl(), this.directory, id);
+  }
 
   async format(path: string): Promise<void> {
     this.formatter ??= this.call<Config>("GET", "/config").then(({ formatter }) => formatter);

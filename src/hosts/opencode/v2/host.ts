@@ -21,6 +21,7 @@ import { fileTools } from "../file-tools.ts";
 import { runFormatters } from "../format.ts";
 import { outputFolder } from "../output-folder.ts";
 import { ownFiles } from "../own-files.ts";
+import { isService, viewerV2 } from "../viewer.ts";
 import { catalogV2, hostAgentV2 } from "./catalog.ts";
 import { formatterSetting } from "./formatter-setting.ts";
 
@@ -39,6 +40,7 @@ export class HostV2 implements Host {
     wake: true,
     act: true,
     children: true,
+    sharedProcess: isService,
     outputFolder: outputFolder(),
     fileArgument: "path",
     loads: ownFiles(["AGENTS.md"]),
@@ -77,6 +79,10 @@ export class HostV2 implements Host {
     await session.update({ sessionID: child.id, permissions });
     await this.useModel(child);
     await session.prompt({ sessionID: child.id, text, files: files.map(({ name, url }) => ({ name, uri: url })) });
+  }
+
+  viewer({ id }: Session): string[] | undefined {
+    return viewerV2(id);
   }
 
   async relay(session: Session, text: string): Promise<void> {
