@@ -50,7 +50,8 @@ function interactiveBash(belay: Belay, terminals: Terminals): Tool {
     if (own.size >= MAX_TERMINALS) throw new Error(`${MAX_TERMINALS} terminals are open. End one with kill-session.`);
     const terminal = new Terminal();
     own.set(name, terminal);
-    const program = [...(belay.host.sandbox?.() ?? []), "/bin/sh", "-c", command];
+    // With job control, tmux can tell which program is in the foreground.
+    const program = [...(belay.host.sandbox?.() ?? []), "/bin/sh", "-mc", command];
     await terminal.start(program, belay.directoryOf(session), columns, rows).catch(async (error) => {
       own.delete(name);
       await terminal.close();
