@@ -1,48 +1,63 @@
 import { expect, vi } from "vitest";
 import { stall } from "../harness/calls.ts";
+import { OPENCODES } from "../harness/hosts.ts";
 import { after, cast, task } from "../harness/team.ts";
 import { onEachHost } from "../harness/world.ts";
 
-onEachHost((scenario, host) => {
-  const edit = (path, oldString, newString) => ({
-    tool: "edit",
-    args: { [host.fileArgument]: path, oldString, newString },
-  });
-
-  scenario("two children change one line in their worktrees, and both changes land", async (world) => {
-    world.configureHost({ permission: { edit: { "*": "allow", "locked/*": "deny" }, external_directory: "deny" } });
-    await world.commit({ "list.txt": "fruit\n", "locked/a.txt": "" });
-    world.write({ "draft.txt": "UNCOMMITTED\n" });
-    const secondEdited = () => vi.waitFor(() => expect(of("second").length).toBeGreaterThan(2), 60_000);
-    const firstMerged = () => vi.waitFor(() => expect(world.read("list.txt")).toContain("apple"), 60_000);
-    const of = cast(world.model, {
-      main: [{ calls: [task("first", { worktree: true }), task("second", { worktree: true })] }, { text: "Done." }],
-      first: [
-        { calls: [host.read("list.txt"), host.shell("pwd; cat draft.txt")] },
-        { calls: [edit("list.txt", "fruit", "apple"), host.write(`${world.project}/new.txt`, "NEEDLE\n")] },
-        { calls: [{ tool: "grep", args: { pattern: "NEEDLE" } }, host.write("locked/b.txt", "x")] },
-        after(secondEdited, { text: "First done." }),
-      ],
-      second: [
-        host.read("list.txt"),
-        edit("list.txt", "fruit", "pear"),
-        after(firstMerged, { text: "Second done." }),
-        host.shell("cat list.txt; printf 'apple\\npear\\n' > list.txt"),
-        { text: "Resolved." },
-      ],
+onEachHost(
+  (scenario, host) => {
+    // Pi has no permission rules, and no grep tool by default.
+    const isOpenCode = OPENCODES.includes(host.name);
+    const edit = (path, oldString, newString) => ({
+      tool: "edit",
+      args: { [host.fileArgument]: path, oldString, newString },
     });
-    expect((await (await world.chat()).say("work")).status).toBe("done");
 
-    expect(of("first")[1].news).toMatch(/belay\/worktrees\/project-\w+\nUNCOMMITTED/);
-    expect(of("first")[3].news).toMatch(/worktrees\/project-\w+\/new\.txt/);
-    expect(of("second")[3].news).toContain("conflicts in: list.txt");
-    expect(of("second")[4].news).toMatch(/<<<<<<<.*pear.*apple/s);
-    expect(of("main")[1].news).toContain("Merged into the main tree: list.txt, new.txt.");
-    expect(world.read("list.txt")).toBe("apple\npear\n");
-    expect(await world.sh("git status --porcelain")).toBe(" M list.txt\n?? draft.txt\n?? new.txt\n");
-    await vi.waitFor(async () => expect(await world.sh("git worktree list | wc -l")).toBe("1\n"), 30_000);
-  });
+    scenario("two children change one line in their worktrees, and both changes land", async (world) => {
+      if (isOpenCode)
+        world.configureHost({ permission: { edit: { "*": "allow", "locked/*": "deny" }, external_directory: "deny" } });
+      await world.commit({ "list.txt": "fruit\n", "locked/a.txt": "" });
+      world.write({ "draft.txt": "UNCOMMITTED\n" });
+      const secondEdited = () => vi.waitFor(() => expect(of("second").length).toBeGreaterThan(2), 60_000);
+      const firstMerged = () => vi.waitFor(() => expect(world.read("list.txt")).toContain("apple"), 60_000);
+      const of = cast(world.model, {
+        main: [{ calls: [task("first", { worktree: true }), task("second", { worktree: true })] }, { text: "Done." }],
+        first: [
+          { calls: [host.read("list.txt"), host.shell("pwd; cat draft.txt")] },
+          { calls: [edit("list.txt", "fruit", "apple"), host.write(`${world.project}/new.txt`, "NEEDLE\n")] },
+          {
+            calls: [
+              ...(isOpenCode
+                ? [{ tool: "grep", args: { pattern: "NEEDLE" } }, host.write("locked/b.txt", "x")]
+                : [host.shell("realpath new.txt")]),
+            ],
+          },
+          after(secondEdited, { text: "First done." }),
+        ],
+        second: [
+          host.read("list.txt"),
+          edit("list.txt", "fruit", "pear"),
+          after(firstMerged, { text: "Second done." }),
+          host.shell("cat list.txt; printf 'apple\\npear\\n' > list.txt"),
+          { text: "Resolved." },
+        ],
+      });
+      expect((await (await world.chat()).say("work")).status).toBe("done");
 
+      expect(of("first")[1].news).toMatch(/belay\/worktrees\/project-\w+\nUNCOMMITTED/);
+      expect(of("first")[3].news).toMatch(/worktrees\/project-\w+\/new\.txt/);
+      expect(of("second")[3].news).toContain("conflicts in: list.txt");
+      expect(of("second")[4].news).toMatch(/<<<<<<<.*pear.*apple/s);
+      expect(of("main")[1].news).toContain("Merged into the main tree: list.txt, new.txt.");
+      expect(world.read("list.txt")).toBe("apple\npear\n");
+      expect(await world.sh("git status --porcelain")).toBe(" M list.txt\n?? draft.txt\n?? new.txt\n");
+      await vi.waitFor(async () => expect(await world.sh("git worktree list | wc -l")).toBe("1\n"), 30_000);
+    });
+  },
+  [...OPENCODES, "pi"],
+);
+
+onEachHost((scenario, host) => {
   scenario("of three attempts, the one that passes is kept and the others are stopped", async (world) => {
     world.configureHost({}, ["m", "wrong", "right", "slow"]);
     world.configure({ worktrees: { attempt_models: ["mock/wrong", "mock/right", "mock/slow"] } });
