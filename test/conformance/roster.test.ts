@@ -1,6 +1,7 @@
 import { expect } from "vitest";
 import { features } from "../../src/features/index.ts";
 import { FakeHost } from "../harness/fake-host.ts";
+import { untyped } from "../harness/schemas.ts";
 import { cast, task } from "../harness/team.ts";
 import { FIRST_REQUEST_LIMITS, tokensOf } from "../harness/tokens.ts";
 import { onEachHost } from "../harness/world.ts";
@@ -8,15 +9,6 @@ import { onEachHost } from "../harness/world.ts";
 const SUBAGENTS = ["sisyphus-junior", "oracle", "librarian", "explore", "multimodal-looker", "metis", "momus"];
 const done = { text: "Done." };
 const described = ({ body }, name) => body.tools.find((tool) => tool.function.name === name).function.description;
-
-/** The places in a schema that have no plain `type`, which Gemini's endpoints refuse. */
-const untyped = (node, path) => [
-  ...(typeof node.type === "string" && !node.anyOf && !node.oneOf ? [] : [path]),
-  ...Object.entries(node.properties ?? {}).flatMap(([key, inner]) => untyped(inner, `${path}.${key}`)),
-  ...[node.items, node.additionalProperties].flatMap((inner) =>
-    inner?.constructor === Object ? untyped(inner, `${path}[]`) : [],
-  ),
-];
 
 onEachHost((scenario, host) => {
   const agentsOf = async ({ api, v1 }) =>

@@ -12,7 +12,9 @@ export function acceptedSchemaOf(tool: Tool): Record<string, unknown> {
 
 /** The schema to show a model. It does not mention null, since some providers refuse a node without one plain type. */
 export const inputSchemaOf = (tool: Tool): Record<string, unknown> =>
-  JSON.parse(JSON.stringify(acceptedSchemaOf(tool)), (_key, node) => {
+  JSON.parse(JSON.stringify(acceptedSchemaOf(tool)), (key, node) => {
+    // An empty schema allows anything, as its absence does.
+    if (key === "additionalProperties" && JSON.stringify(node) === "{}") return undefined;
     if (Array.isArray(node?.type)) return { ...node, type: node.type.find((type: string) => type !== "null") };
     if (!Array.isArray(node?.anyOf)) return node;
     const { anyOf, ...rest } = node;

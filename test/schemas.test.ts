@@ -1,0 +1,14 @@
+import { expect, test } from "vitest";
+import { inputSchemaOf } from "../src/core/tools/run.ts";
+import { features } from "../src/features/index.ts";
+import { tempProject } from "./harness/in-process.ts";
+import { untyped } from "./harness/schemas.ts";
+
+const ALL_ON = { team_mode: { enabled: true }, experimental: { task_system: true }, monitor: { enabled: true } };
+
+test("with every optional feature on, each node of each tool schema has a plain type", () => {
+  const project = tempProject({ "~/.config/belay/belay.jsonc": ALL_ON });
+  const { belay } = project.open(features, { can: { children: true, onlyPowerShell: true } });
+  expect(belay.toolNames).toEqual(expect.arrayContaining(["team_create", "task_create", "git_bash", "read_lines"]));
+  expect([...belay.tools, ...belay.rareTools].flatMap((tool) => untyped(inputSchemaOf(tool), tool.name))).toEqual([]);
+});
