@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { createInterface } from "node:readline/promises";
 import { UsageError } from "../hosts/driver.ts";
 
@@ -5,7 +6,10 @@ export { printable } from "../core/text.ts";
 
 export async function confirm(question: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question(`${question} [y/N] `).finally(() => terminal.close());
+  // Ctrl-C and Ctrl-D close the terminal and leave the question unanswered.
+  const closed = once(terminal, "close").then(() => "");
+  const answer = await Promise.race([terminal.question(`${question} [y/N] `), closed]).catch(() => "");
+  terminal.close();
   return /^y(es)?$/i.test(answer.trim());
 }
 

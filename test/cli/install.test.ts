@@ -72,6 +72,7 @@ test.each([
   [`{"plugin": [${SPEC}, "later"], "model": "a/b"}`, '{"plugin": [ "later"], "model": "a/b"}'],
   [`{"plugin": ["a", // mine\n[${SPEC}, {}], "b"]}`, '{"plugin": ["a" // mine\n, "b"]}'],
   [`{"plugin": [${SPEC},], "model": "a/b"}`, '{ "model": "a/b"}'],
+  [`{"plugin": ["a", ${SPEC}, /* off for Belay: "x" */ "b"]}`, '{"plugin": ["a", /* off for Belay: "x" */ "b"]}'],
   ['{"plugins": [{"package": "belay-harness@1"}, "belay"]}', '{"plugins": [ "belay"]}'],
 ])("uninstall keeps the edits in %j", async (edited, left) => {
   const { machine, install, uninstall, file } = setUp("opencode.json");

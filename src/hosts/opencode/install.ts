@@ -77,7 +77,7 @@ export async function uninstall(): Promise<string> {
   for (const before of read([...mainFiles(), ...tuiFiles()])) {
     const { file, text } = before;
     const receipt = receipts().get(file);
-    const restored = new ConfigFile(file, text.replace(SWITCHED_OFF, "$1"));
+    const restored = withIncumbent(before);
     const after = withoutBelay(restored, receipt);
     if (after.text === text) continue;
     if (receipt?.madeFile && !after.text) rmSync(realPath(file));
@@ -146,4 +146,13 @@ function withoutIncumbent(config: ConfigFile): ConfigFile {
   const entry = config.text.slice(item.offset, end);
   if (entry.includes("*/")) throw new Error(`Take oh-my-openagent out of ${config.file} by hand: it holds a comment.`);
   return withoutIncumbent(config.replace(item.offset, end, `/* off for Belay: ${entry} */`));
+}
+
+/** The comment stays if later edits have left no place for its entry. */
+function withIncumbent(config: ConfigFile): ConfigFile {
+  try {
+    return new ConfigFile(config.file, config.text.replace(SWITCHED_OFF, "$1"));
+  } catch {
+    return config;
+  }
 }
