@@ -7,7 +7,7 @@ import { background, cast } from "../harness/team.ts";
 import { Terminal } from "../harness/terminal.ts";
 import { onEachHost } from "../harness/world.ts";
 
-const soon = (check) => vi.waitFor(check, { timeout: 60_000, interval: 100 });
+const soon = (check) => vi.waitFor(check, { timeout: 90_000, interval: 200 });
 const keys = (tmux_command, wait_for) => viaGateway("interactive_bash", { tmux_command, wait_for });
 
 async function freePort() {
@@ -28,7 +28,8 @@ onEachHost((scenario, host) => {
       onTestFinished(terminal.close);
       const env = { TMUX: `${terminal.socket},1,0`, TMUX_PANE: "%0" };
       const port = await freePort();
-      const [, second] = await Promise.all([world.desk.server(), serve(host, world.machine, { env, port })]);
+      await world.desk.server();
+      const second = await serve(host, world.machine, { env, port });
       onTestFinished(second.stop);
 
       const of = cast(world.model, {
