@@ -1,0 +1,69 @@
+import { expect } from "vitest";
+import { after, cast, occurrences } from "../harness/team.ts";
+import { crashTeam } from "../harness/team-crash.ts";
+import { claim, mail, member, teamCall } from "../harness/team-mode.ts";
+import { onEachHost } from "../harness/world.ts";
+
+const silent = { text: "Idle." };
+
+/** Answers each piece of news with its replies, in order, and otherwise ends the turn. */
+function reacting(reactions) {
+  const queue = [];
+  return (request) => {
+    for (const [cue, replies] of Object.entries(reactions)) if (request.news.includes(cue)) queue.push(...replies);
+    const reply = queue.shift() ?? silent;
+    return typeof reply === "function" ? reply(request) : reply;
+  };
+}
+
+onEachHost((scenario, host) => {
+  scenario("under belay run, a failed member's task goes to another, is checked and merged", async (world) => {
+    world.configure({ team_mode: { enabled: true } });
+    const members = [
+      member("frail", { subagent_type: "" }),
+      member("sound", { category: null, subagent_type: "hephaestus", worktree: true }),
+      member("critic", { category: "", subagent_type: "oracle" }),
+    ];
+    const leadRests = () => world.model.request((request) => of("main")[4] === request);
+    const of = cast(world.model, {
+      main: [
+        { tool: "team_create", args: { teamName: "", goal: null, inline_spec: { name: "", members } } },
+        teamCall("task_create", { subject: "THE-JOB", check: "test -f made", blockedBy: null }),
+        mail("frail", "GO"),
+        teamCall("status"),
+        reacting({
+          "frail failed": [teamCall("task_update", { taskId: "1", status: "claimed", owner: "sound" })],
+          APPROVED: [teamCall("shutdown_request", { targetMemberName: "sound" })],
+          "sound has shut down": [teamCall("delete", { force: true })],
+        }),
+      ],
+      frail: [reacting({ GO: [claim(1), after(leadRests, { status: 400, text: "NO-CURE" })] })],
+      sound: [
+        reacting({
+          "yours and ready": [
+            claim(1, "completed"),
+            host.shell("touch made"),
+            claim(1, "completed"),
+            mail("critic", "LOOK"),
+          ],
+          "asks you to shut down": [teamCall("approve_shutdown", { memberName: "sound" })],
+        }),
+      ],
+      critic: [reacting({ LOOK: [mail("lead", "APPROVED")] })],
+    });
+    expect((await world.run(["--allow", "all", "work"])).code).toBe(0);
+
+    for (const { name } of members) expect(of(name)[0].text.match(/ROLE:\w+/g)).toEqual([`ROLE:${name}`]);
+    expect(of("main")[0].tools.filter((name) => name.startsWith("team_"))).toHaveLength(12);
+    const { text } = of("main").at(-1);
+    expect(text).toMatch(/frail failed: .*NO-CURE[\s\S]*#1 \[pending\] THE-JOB[\s\S]*The team is deleted/);
+    expect(of("sound").at(-1).text).toMatch(/stays open[\s\S]*#1 \[completed; sound\]/);
+    expect([occurrences(text, '<message from="critic"'), world.exists("made")]).toEqual([1, true]);
+    for (const role of ["main", "sound", "critic"]) for (const { news } of of(role)) expect(news.trim()).not.toBe("");
+  });
+
+  // bench/team-crash.bench.ts plays this at full size.
+  scenario("the mail and contested claims of eight members survive kill -9", (world) =>
+    crashTeam(world, { steps: 2, messages: 2, claims: 1 }),
+  );
+});
