@@ -1,6 +1,6 @@
 /** Replies for a lead and its members. Each finds the team's id in its own request. */
 
-export const teamIdIn = ({ text }) => text.match(/team-[0-9a-f]{8}/g).at(-1);
+const teamIdIn = ({ text }) => text.match(/team-[0-9a-f]{8}/g).at(-1);
 
 export const member = (name, more = {}) => ({ name, category: "quick", prompt: `ROLE:${name}`, ...more });
 

@@ -9,7 +9,7 @@ import { mendTaskArguments, taskFields, taskIds } from "./arguments.ts";
 import { type Actor, Board, type Item, isOpen, STATUSES } from "./board.ts";
 
 export { withoutBlanks } from "./arguments.ts";
-export { type Actor, Board, type Item, isOpen, mendTaskArguments, STATUSES, taskFields, taskIds };
+export { Board, type Item, isOpen, mendTaskArguments, STATUSES, taskFields, taskIds };
 
 const taskListSettings = {
   experimental: section({
