@@ -54,7 +54,6 @@ onEachHost(
       await terminal.shows(/Switch off oh-my-openagent\?/);
       terminal.type("y\r");
       await terminal.shows(/Added Belay/, /Switched off/, /No faults\./);
-      console.log(terminal.screen());
       expect(world.model.requests).toEqual([]);
     });
   },
