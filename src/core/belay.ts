@@ -164,18 +164,20 @@ export class Belay extends Project {
     for await (const { deny } of this.dispatcher.decisions("beforePrompt", { session, text })) {
       if (!deny) continue;
       this.notify(session, deny);
+      this.gate.promptRefused(session);
       if (!this.gate.isActive(session))
         this.journal.add(session, "settled", { status: "refused", reason: deny, reply: "" });
       throw new PromptRefused(deny);
     }
     this.listenForMail();
-    const context = await this.gate.prompted(session);
+    const takeMail = this.gate.prompted(session);
+    const context: string[] = [];
     this.journal.add(session, "prompt", attribution(session));
     for (const warning of this.warnings.splice(0)) this.warn(warning, session);
     for await (const decision of this.dispatcher.decisions("prompt", { session, text })) {
       context.push(...this.booked(session, decision));
     }
-    return joined(context);
+    return joined([...(await takeMail()), ...context]);
   }
 
   /** Throws, with the reason for the model, if a guard denies the call. */
@@ -267,9 +269,10 @@ export class Belay extends Project {
   }
 
   private storeFailed(fault: string): void {
+    const sessions = [...this.sessions.values()];
     // `belay run` waits for a verdict in the store.
-    this.store.ring("fault");
-    const working = [...this.sessions.values()].find((session) => this.gate.isActive(session));
+    if (sessions.some(({ id }) => this.runOwner(id))) this.store.ring("fault");
+    const working = sessions.find((session) => this.gate.isActive(session));
     const advice = "Until that is put right, goals, tasks and results last only as long as this host runs.";
     this.warn(`${fault.replace(/\.?$/, ".")} ${advice}`, working);
   }

@@ -76,7 +76,7 @@ export class SimulatedHost {
   }
 
   report(session, end, onHeard = () => {}) {
-    for (const told of this.model.misfortune(0.2) ? [onHeard, () => {}] : [onHeard]) {
+    for (const told of this.model.misfortune(0.3) ? [onHeard, () => {}] : [onHeard]) {
       this.#events(session).push(() => {
         this.schedule.trace.push(`Belay hears that ${session.id} ${end.kind}`);
         told();

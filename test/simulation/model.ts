@@ -64,7 +64,8 @@ export class RandomModel {
   };
 
   async #start(parent) {
-    return this.#count(await this.supervisor.start(parent, { description: "job", prompt: "Work.", model: FIRST }));
+    const model = this.schedule.pick([FIRST, SECOND]);
+    return this.#count(await this.supervisor.start(parent, { description: "job", prompt: "Work.", model }));
   }
 
   #count({ id }) {

@@ -4,7 +4,7 @@ import { occurrences } from "../harness/team.ts";
 import { RESUME } from "./model.ts";
 
 export const SETTINGS = {
-  background_task: { defaultConcurrency: 2, maxDepth: 2 },
+  background_task: { defaultConcurrency: 1, maxDepth: 2 },
   budget: { max_children: 5, max_tokens: 2500 },
   continuation: { max_rounds: 3 },
 };

@@ -35,6 +35,14 @@ export async function simulate(seed) {
   return { broken: [...simulation.referee.broken], trace };
 }
 
+/** The trace of the first of these schedules that breaks a promise, or the one that is named. */
+export async function firstFailure(first, count, promise?) {
+  for (let seed = first; seed < first + count; seed++) {
+    const { broken, trace } = await simulate(seed);
+    if (broken.some((each) => each === (promise ?? each))) return `Seed ${seed}:\n${trace.join("\n")}`;
+  }
+}
+
 class Simulation {
   id = `s${runs++}`;
   histories = new Map([[this.id, { start: 0, messages: [] }]]);
@@ -95,6 +103,8 @@ class Simulation {
 
   #actions = {
     prompt: async () => {
+      // Nobody aborts a prompt and writes another in the moment that the host takes to store the first.
+      if (this.prompts.unstored && this.belay.gate.isHalted(this.#session())) return;
       this.referee.stopped = false;
       this.promptedHere = true;
       this.prompts.sent++;

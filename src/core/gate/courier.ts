@@ -26,12 +26,14 @@ export class Courier {
   }
 
   /** Takes the text of all waiting mail, for the caller to store with a prompt. */
-  async collect(session: Session): Promise<string[]> {
+  async collect(session: Session, onMail: () => void): Promise<string[]> {
     const texts: string[] = [];
     await this.inTurn(session, async () => {
       const proof = `(delivery ${newId()})`;
       const mail = this.hand(session, proof);
-      if (mail.length) texts.push(...mail.map(({ text }) => text), proof);
+      if (!mail.length) return;
+      onMail();
+      texts.push(...mail.map(({ text }) => text), proof);
     }).catch((error) => log("Cannot read the inbox", error));
     return texts;
   }

@@ -75,19 +75,28 @@ export class Gate {
     return outcome;
   }
 
-  /** A prompt starts a turn. Gives the text of the mail that waited for it. */
-  async prompted(session: Session): Promise<string[]> {
+  /** A prompt starts a turn. Gives a function that takes the waiting mail, for just before the prompt is stored. */
+  prompted(session: Session): () => Promise<string[]> {
     const lane = this.lane(session);
     const { starting, phase } = lane;
     if (!starting) lane.renew();
     lane.starting = false;
-    if (lane.interruption) return [];
+    if (lane.isCutOff) return async () => [];
     lane.enter("busy");
     this.project.inbox.readHere(session.id);
     // In a running turn, the next request is no sign that this prompt has been stored.
-    if (phase === "busy" && !starting) return [];
+    if (phase === "busy" && !starting) return async () => [];
     this.courier.doubt(session);
-    return this.courier.collect(session);
+    return () =>
+      this.courier.collect(session, () => {
+        lane.unanswered ??= "prompt";
+      });
+  }
+
+  /** A guard turned a prompt down, so no request will follow it. */
+  promptRefused(session: Session): void {
+    const lane = this.lane(session);
+    if (lane.starting) Object.assign(lane, { starting: false, unanswered: undefined });
   }
 
   /** A tool's result, which holds `proof`, takes the place of this mail. The mail is kept until the result is stored. */
@@ -103,14 +112,16 @@ export class Gate {
   /** The host is about to make a request, whoever started the turn, and waits until this resolves. */
   async working(session: Session): Promise<void> {
     const lane = this.lane(session);
-    // The abort came before the host had started the turn.
-    if (lane.interruption) return this.endings.abortTurn(session);
+    // The end came before the host had started the turn.
+    if (lane.isCutOff) return this.endings.abortTurn(session);
     this.courier.confirm(session);
     lane.unanswered = undefined;
     lane.refusal &&= "seen";
     if (lane.phase !== "busy" && lane.phase !== "switching") lane.enter("busy");
     session.silence.excuse();
     await this.dispatcher.emit("beforeRequest", { session, signal: lane.decision.signal });
+    // A request that waited for its slot must not slip out ahead of the abort that ended the wait.
+    if (lane.interruption && this.isActive(session)) return this.endings.abortTurn(session);
     if (lane.phase === "busy") session.silence.requested();
   }
 
@@ -136,7 +147,7 @@ export class Gate {
   async turnEnded(session: Session, end: TurnEnd): Promise<void> {
     const lane = this.lane(session);
     // No request has followed Belay's message, so this is about the turn before it.
-    if (end.kind === "finished" && lane.unanswered === "turn" && !lane.halted) return;
+    if (end.kind === "finished" && lane.unanswered && lane.unanswered !== "mail" && !lane.halted) return;
     this.courier.doubt(session);
     if (lane.phase === "idle" || lane.phase === "switching") return;
     session.silence.excuse();

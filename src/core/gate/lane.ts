@@ -23,8 +23,8 @@ export class Lane {
   starting = false;
   /** The latest prompt was Belay's. */
   supervised = false;
-  /** Belay has started a `turn`, or added `mail` to one, and no request has followed yet. */
-  unanswered?: "turn" | "mail";
+  /** Belay has started a `turn`, added `mail` to one or put mail in the user's `prompt`, and no request has followed. */
+  unanswered?: "turn" | "mail" | "prompt";
   /** A refused permission or question stands until the model has `seen` it and then used another tool. */
   refusal?: "fresh" | "seen";
   holds = 0;
@@ -56,10 +56,15 @@ export class Lane {
     return !this.gathering.over;
   }
 
-  /** Cuts off what may still run: a turn that Belay's own message starts, or a child that nobody supervises any more. */
+  /** Whether a request must not be made: Belay ended the work, or it is a child's whose task is over. */
+  get isCutOff(): boolean {
+    return this.interruption !== undefined || (this.supervised && this.phase === "idle");
+  }
+
   halt(outcome: Outcome): void {
     this.halted = true;
-    if (this.unanswered || this.supervised) this.interruption ??= outcome;
+    // A message of Belay's that is still on its way would start the session again.
+    if (this.unanswered && this.unanswered !== "prompt") this.interruption ??= outcome;
   }
 
   /** Forgets why the session was resting, as it has been asked for more. */

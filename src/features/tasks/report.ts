@@ -26,6 +26,7 @@ export function summary(task: Task): string {
     count(tokens, "token"),
     ...(cost ? [`$${cost.toPrecision(2)}`] : []),
     `${Math.round((endedAt - startedAt) / 1000)} s`,
+    ...(task.prompts ? [`prompt ${task.prompts}`] : []),
   ];
   return `${headline(task)} ${agent}${model ? ` on ${modelName(model)}` : ""}: ${used.join(", ")}.`;
 }

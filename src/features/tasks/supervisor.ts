@@ -74,7 +74,8 @@ export class Supervisor {
     const task = this.childOf(parent, id);
     if (isOpen(task)) throw new Error(`Task ${id} is still ${task.status}. Wait for its result, or cancel it first.`);
     const { description, agent, category, group } = task;
-    return this.launch(parent, { id, description, agent, category, group, model: model ?? task.model }, { prompt });
+    const identity = { id, description, agent, category, group, model: model ?? task.model };
+    return this.launch(parent, { ...identity, prompts: (task.prompts ?? 1) + 1 }, { prompt });
   }
 
   /** Gives the task once it has ended, in place of the mail that would report it, or as it stands when `signal` aborts. */
@@ -161,7 +162,7 @@ export class Supervisor {
 
   private launch(
     parent: Session,
-    identity: Pick<Task, "id" | "description" | "agent" | "category" | "model" | "group">,
+    identity: Pick<Task, "id" | "description" | "agent" | "category" | "model" | "group" | "prompts">,
     input: Pick<TaskSpec, "prompt" | "files">,
   ): Task {
     const task = this.save({

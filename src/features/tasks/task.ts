@@ -26,6 +26,8 @@ export interface Task {
   reply: string;
   /** What became of its work, if it had a worktree. */
   merge?: string;
+  /** How many prompts it has had, if more than one. It tells one report from the next. */
+  prompts?: number;
   toolCalls: number;
   tokens: number;
   cost: number;

@@ -1,0 +1,48 @@
+import { setTimeout as delay } from "node:timers/promises";
+import fc from "fast-check";
+import { expect } from "vitest";
+import { castThreeChildren, expectEachReportedOnce, killServer } from "../test/harness/faults.ts";
+import { onEachHost } from "../test/harness/world.ts";
+
+/** `KILLS=50` makes a longer sweep, and `SEED` another. */
+const KILLS = Number(process.env.KILLS ?? 4);
+const sweep = { numRuns: KILLS, seed: Number(process.env.SEED ?? 1), unbiased: true };
+/** Each kill comes some milliseconds after one of the first requests, so that it follows the work at any speed. */
+const moments = fc.sample(fc.record({ request: fc.nat(4), ms: fc.nat(250) }), sweep);
+
+const reach = (world, { request, ms }) => world.model.request(request).then(() => delay(ms));
+
+onEachHost((scenario, host) => {
+  for (const moment of moments) {
+    scenario(`kill -9 of the host, ${moment.ms} ms after request ${moment.request}`, async (world) => {
+      const of = castThreeChildren(world, () => delay(100));
+      const chat = await world.chat();
+      await Promise.all([chat.send("work"), reach(world, moment)]);
+      await killServer(world);
+
+      const resumed = await world.chat(chat.id);
+      await resumed.send("Carry on");
+      await world.model.request(({ text }) => text.includes("Carry on"));
+      await expect
+        .poll(() => resumed.journal().at(-1), { timeout: 60_000 })
+        .toMatchObject({ type: "settled", session: chat.id });
+      const tasks = expectEachReportedOnce(world, chat.id, of("main").at(-1).text);
+      expect(world.store.query("PRAGMA integrity_check")).toEqual([{ integrity_check: "ok" }]);
+      console.log(
+        `${host.name}: reported once after a kill: ${tasks.map(({ status }) => status).join(", ") || "no task"}`,
+      );
+    });
+  }
+
+  for (const moment of moments.slice(0, KILLS / 4)) {
+    scenario(`kill -9 of belay run, ${moment.ms} ms after request ${moment.request}`, async (world) => {
+      castThreeChildren(world, () => delay(100));
+      const run = world.startRun(["--check", "sleep 0.2; false", "work"]);
+      await reach(world, moment);
+      expect(run.leftovers()).not.toEqual([]);
+      run.child.kill("SIGKILL");
+      await expect.poll(run.leftovers, { timeout: 10_000 }).toEqual([]);
+      expect(JSON.parse((await world.belay(["goal", "status", "--json"])).stdout).status).toBe("paused");
+    });
+  }
+});
