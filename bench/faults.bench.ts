@@ -1,7 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import fc from "fast-check";
 import { expect } from "vitest";
+import { anchorOf, replace } from "../test/harness/anchors.ts";
 import { castThreeChildren, expectEachReportedOnce, killServer } from "../test/harness/faults.ts";
+import { CLI } from "../test/harness/machine.ts";
 import { onEachHost } from "../test/harness/world.ts";
 
 /** `KILLS=50` makes a longer sweep, and `SEED` another. */
@@ -13,6 +15,31 @@ const moments = fc.sample(fc.record({ request: fc.nat(4), ms: fc.nat(250) }), sw
 const reach = (world, { request, ms }) => world.model.request(request).then(() => delay(ms));
 
 onEachHost((scenario, host) => {
+  scenario("the host edits a file and belay run ends, when the state folder's file system fills up", async (world) => {
+    const { stateFolder } = world.machine;
+    const mount = 'mkdir -p "$0" && mount -t tmpfs -o size=1m tmpfs "$0" && exec "$@"';
+    const onSmallDisk = (...command) =>
+      world.machine.start("unshare", ["-Urm", "sh", "-c", mount, stateFolder, ...command], { cwd: world.project }).done;
+    const fill = host.shell(`sh -c 'head -c 2000000 /dev/zero > ${stateFolder}/ballast'; true`);
+    const edit = ({ text }) => ({
+      tool: "edit",
+      args: { [host.fileArgument]: "a.txt", edits: [replace(anchorOf(text, "old"), ["new"])] },
+    });
+    world.write({ "a.txt": "old\n" });
+    world.model.script(fill, host.read("a.txt"), edit, { text: "Done." });
+    const own = await onSmallDisk(
+      host.program(),
+      "run",
+      ...(host.name === "opencode-2" ? ["--standalone"] : []),
+      "work",
+    );
+    expect([own.code, world.read("a.txt")], own.stderr).toEqual([0, "new\n"]);
+
+    world.model.script(fill, { text: "Done." });
+    const run = await onSmallDisk(process.execPath, CLI, "run", "--allow", "all", "work");
+    expect([run.code, run.stderr]).toEqual([1, expect.stringContaining("cannot use its store")]);
+  });
+
   for (const moment of moments) {
     scenario(`kill -9 of the host, ${moment.ms} ms after request ${moment.request}`, async (world) => {
       const of = castThreeChildren(world, () => delay(100));

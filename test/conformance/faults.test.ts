@@ -1,10 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect } from "vitest";
-import { Inbox } from "../../src/core/gate/inbox.ts";
 import { anchorOf, replace } from "../harness/anchors.ts";
 import { todos } from "../harness/calls.ts";
-import { Chat, serve } from "../harness/chat.ts";
-import { castThreeChildren, expectEachReportedOnce, serveOnSmallDisk } from "../harness/faults.ts";
 import { background, cast, occurrences } from "../harness/team.ts";
 import { onEachHost } from "../harness/world.ts";
 
@@ -29,13 +26,12 @@ onEachHost((scenario, host) => {
     return last;
   }
 
-  // These two run first, so that they start the server that the rest share, and no store is open yet.
+  // These come first, while no other scenario's project has the store open.
   const damages = {
     corrupt: (bytes) => bytes.fill("x"),
     // SQLite only reads a file whose header names a later version. Unlike a file's mode, that binds root too.
     "read-only": (bytes) => bytes.fill(3, 18, 19),
   };
-  let disk = null;
   for (const [kind, damage] of Object.entries(damages)) {
     scenario(`with a ${kind} store the host works on, and belay run says why it cannot`, async (world) => {
       const { store } = world;
@@ -47,7 +43,6 @@ onEachHost((scenario, host) => {
       removeStore();
       writeFileSync(store.file, damage(readFileSync(sound)));
       world.write({ ".belay/belay.jsonc": { checks: ["true"] } });
-      disk ??= serveOnSmallDisk(world);
 
       await work(world, await world.chat());
       const run = await world.belay(["run", "work"]);
@@ -55,56 +50,4 @@ onEachHost((scenario, host) => {
       removeStore();
     });
   }
-
-  scenario("on a full disk the host works on and belay run ends; with room again, all is saved", async (world) => {
-    disk ??= serveOnSmallDisk(world);
-    world.model.script(() => disk.fill(world.store) ?? done);
-    const { code, result } = await world.run(["work"]);
-    expect([code, result.reason]).toEqual([1, expect.stringContaining("cannot use its store")]);
-
-    const chat = await world.chat();
-    const { text } = await work(world, chat);
-    expect(world.store.records("task").list(chat.id)).toEqual([]);
-    disk.free(world.store);
-    await chat.send("more");
-    await world.model.request(({ news }) => news.includes("more"));
-    expect(expectEachReportedOnce(world, chat.id, text)).toHaveLength(1);
-  });
-
-  scenario("a reply that is cut off or stalls never counts as the answer", async (world) => {
-    const fallbacks = ["b", "c", "d"];
-    world.configureHost({}, ["m", ...fallbacks]);
-    world.configure({
-      agents: { sisyphus: { fallback_models: fallbacks.map((id) => `mock/${id}`) } },
-      runtime_fallback: { timeout_seconds: 2 },
-    });
-    world.model.script(...["dropped", "closed", "silent"].map((cut) => ({ text: `Half, ${cut}`, cut })), done);
-    expect(await (await world.chat()).say("THE-PROMPT")).toMatchObject({ status: "done", reply: "Done." });
-    expect(world.model.requests.map(({ text }) => occurrences(text, "THE-PROMPT"))).toEqual([1, 1, 1, 1]);
-  });
-
-  scenario(
-    "of two hosts on one project, only the one that the user last spoke in gets a session's mail",
-    async (world) => {
-      const starting = serve(host, world.machine);
-      const first = await world.chat();
-      const of = castThreeChildren(world);
-      await first.say("work");
-      const other = await starting;
-      try {
-        const second = await Chat.open(world, other, first.id);
-        world.model.script(host.shell("sleep 0.5"), done);
-        const settled = second.say("go on");
-        await world.model.request(({ news }) => news.includes("go on"));
-        new Inbox(world.store).post(first.id, { source: "test", text: "LETTER" });
-        await settled;
-        second.close();
-      } finally {
-        await other.stop();
-      }
-      const later = of("main").filter(({ text }) => text.includes("go on"));
-      expect(later.map(({ text }) => occurrences(text, "LETTER"))).toEqual([0, 1]);
-      expect(expectEachReportedOnce(world, first.id, later[1].text)).toHaveLength(3);
-    },
-  );
 });

@@ -1,6 +1,6 @@
 import { setImmediate as tick } from "node:timers/promises";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { stall, viaGateway } from "../../../test/harness/calls.ts";
 import { FakeHost } from "../../../test/harness/fake-host.ts";
 import { after, background, cast, occurrences, task } from "../../../test/harness/team.ts";
@@ -17,6 +17,13 @@ const until = (read) => expect.poll(read, { interval: 5, timeout: 60_000 });
 const probe = (n, output = () => "same") => ({ tool: "probe", args: { n, output } });
 
 test("200 children with random delays and failures are each reported once, within the limits", async () => {
+  // Time follows the event loop, so that a busy machine makes no child look stalled.
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date"] });
+  const clock = setInterval(() => vi.advanceTimersByTime(5));
+  onTestFinished(() => {
+    clearInterval(clock);
+    vi.useRealTimers();
+  });
   const host = start(
     {
       background_task: { modelConcurrency: { "a/one": 2 }, providerConcurrency: { a: 3 }, staleTimeoutMs: 400 },
