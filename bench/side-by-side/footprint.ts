@@ -1,5 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { features } from "../../src/features/index.ts";
+import { toolCall } from "../../src/hosts/opencode/tool-calls.ts";
+import { tempProject } from "../../test/harness/in-process.ts";
+import { report } from "../report.ts";
 import { PEERS } from "./contenders.ts";
 import { range, read, shell } from "./rig.ts";
 import { median, row } from "./row.ts";
@@ -22,6 +27,8 @@ function smallFiles(rig, count) {
 }
 
 export function footprintRows() {
+  hookRow();
+
   const figures = { "with dependencies": { unit: "MB", target: 100 }, "of which the comment checker": { unit: "MB" } };
   row("installed size", { rounds: 1, cold: true, figures }, ({ contender }) => {
     if (contender.isBelay) {
@@ -54,6 +61,32 @@ export function footprintRows() {
       };
     },
   );
+}
+
+/** The host's own cost for each call varies by more than Belay adds, so Belay's hooks are also timed alone. */
+function hookRow() {
+  test("tool calls, in Belay's hooks alone", async () => {
+    const lines = range(200).map((n) => `const value${n} = ${n};`);
+    const project = tempProject(Object.fromEntries(range(200).map((n) => [`src/${n}.js`, `${lines.join("\n")}\n`])));
+    await project.commit();
+    const { belay, session } = project.open(features, { can: { fileTools: true } });
+    const listing = `<content>\n${lines.map((line, n) => `${n + 1}: ${line}`).join("\n")}\n</content>`;
+    for (const [tool, argsOf, result, expected] of [
+      ["read", (n) => ({ filePath: `src/${n}.js` }), listing, /^200[a-z]{2} const/m],
+      ["bash", (n) => ({ command: `echo ${n}` }), "ok", /ok/],
+    ]) {
+      const times = [];
+      for (const n of range(200)) {
+        const call = toolCall(project.directory, `${tool}${n}`, tool, argsOf(n));
+        const startedAt = performance.now();
+        await belay.onBeforeTool(session, call);
+        const shown = await belay.onAfterTool(session, call, result);
+        times.push(performance.now() - startedAt);
+        expect(shown).toMatch(expected);
+      }
+      report(`Belay's hooks around one ${tool}`, times, { target: 5 });
+    }
+  });
 }
 
 export function memoryRow() {

@@ -37,9 +37,14 @@ class Actor {
       // A small count keeps compaction out of every measure.
       return { inputTokens: 100, ...(typeof step === "function" ? await step(request) : step) };
     } catch (error) {
-      this.fault = error;
+      this.fail(error);
       return done;
     }
+  }
+
+  fail(error) {
+    this.fault = error;
+    this.#arrivals.emit("request");
   }
 
   /** The request with this index or the first that matches, or nothing if it does not come in time. */
@@ -162,7 +167,13 @@ export class Rig {
     const run = supervise(program, args, { cwd: this.project, env: { ...this.machine.env, RUN_MARK: actor.tag } });
     run.child.stdin.end();
     run.child.stdout.resume();
-    run.child.stderr.resume();
+    let errors = "";
+    run.child.stderr.on("data", (chunk) => {
+      errors = (errors + chunk).slice(-300);
+    });
+    run.child.once("close", (code) => {
+      if (!actor.requests.length) actor.fail(new Error(`It ended with ${code} before any request. ${errors}`));
+    });
     this.#runs.push(run);
     const exit = once(run.child, "exit").then(() => performance.now());
     return { child: run.child, exitWithin: (limitMs) => withinLimit(exit, limitMs).catch(() => undefined) };

@@ -24,15 +24,19 @@ export function runRows() {
     },
   );
 
-  row("exit of run", { settings: "default", figures: { "after the last token": { target: 1000 } } }, async (rig) => {
-    const main = rig.actor();
-    const run = rig.run(main);
-    await main.request(0);
-    const endedAt = await run.exitWithin(EXIT_LIMIT_MS);
-    return { "after the last token": endedAt ? endedAt - main.requests.at(-1).answeredAt : NO_EXIT };
-  });
+  row(
+    "exit of run",
+    { settings: "default", cold: true, figures: { "after the last token": { target: 1000 } } },
+    async (rig) => {
+      const main = rig.actor();
+      const run = rig.run(main);
+      await main.request(0);
+      const endedAt = await run.exitWithin(EXIT_LIMIT_MS);
+      return { "after the last token": endedAt ? endedAt - main.requests.at(-1).answeredAt : NO_EXIT };
+    },
+  );
 
-  const once = { settings: "default", rounds: 1, overlap: true };
+  const once = { settings: "default", rounds: 1, cold: true };
 
   row("run with a todo left open", { ...once, figures: { ending: {} } }, async (rig) => {
     const main = rig.actor(todos({ step: "pending" }), done);

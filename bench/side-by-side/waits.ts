@@ -76,6 +76,7 @@ export function waitRows() {
       settings: "teams",
       figures: {
         "to an idle lead's request": { target: ({ incumbent }) => incumbent / 2 },
+        "to the one with the mail": {},
         "in the next 3 s": { unit: "requests", target: 0 },
       },
     },
@@ -91,14 +92,20 @@ export function waitRows() {
         await delay(1500);
         return { tool: "team_send_message", args };
       });
-      const woken = await lead.request(({ text }) => text.includes(MAIL), 20_000);
+      const informed = await lead.request(({ text }) => text.includes(MAIL), 20_000);
+      const sentAt = member.requests[0].answeredAt;
+      const woken = lead.requests.find(({ receivedAt }) => receivedAt > sentAt);
       await delay(3000);
-      const later = lead.requests.length - 1 - lead.requests.indexOf(woken);
+      const later = lead.requests.length - 1 - lead.requests.indexOf(informed);
       const next = lead.requests.length;
       lead.steps[next] = { tool: "team_delete", args: { teamRunId: await teamRunId(), force: true } };
       await rig.prompt(lead, "End the team.");
       await lead.maybe(next + 1, SILENCE_MS);
-      return { "to an idle lead's request": lag(member.requests[0].answeredAt, woken), "in the next 3 s": later };
+      return {
+        "to an idle lead's request": lag(sentAt, woken),
+        "to the one with the mail": lag(sentAt, informed),
+        "in the next 3 s": later,
+      };
     },
   );
 
