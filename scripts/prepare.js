@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { cpSync, existsSync, lstatSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const install = (cwd, flag) =>
@@ -18,8 +18,10 @@ if (npm_config_global && _PACOTE_NO_PREPARE_) {
   }
 }
 if (!existsSync("node_modules/esbuild")) install(".", "--include=dev");
-await import("./build.js");
 
 // npm keeps no record of where a global package came from, and `belay update` needs one: without commit or password.
-const source = _PACOTE_NO_PREPARE_?.split("\n").at(-1);
-if (source) writeFileSync("dist/source.txt", source.replace(/#.*/, "").replace(/(https?:\/\/)[^/]*@/, "$1"));
+// This script runs twice for a git URL, and only the first run is told the URL.
+const SOURCE = "dist/source.txt";
+const source = _PACOTE_NO_PREPARE_?.split("\n").at(-1) ?? (existsSync(SOURCE) && readFileSync(SOURCE, "utf8"));
+await import("./build.js");
+if (source) writeFileSync(SOURCE, source.replace(/#.*/, "").replace(/(https?:\/\/)[^/]*@/, "$1"));

@@ -51,8 +51,13 @@ export async function checkTrust(project: Project): Promise<Finding[]> {
   const waiting = [...project.config.trustables, ...found.flat()].filter((item) => !project.trust.allows(item));
   return [
     ...[...broken].map((problem) => ({ problem, fix: "Correct that file." })),
-    ...[...new Set(waiting.map(({ kind, file }) => `Not trusted, so not in use: ${kind} in ${file}.`))].map(
-      (problem) => ({ problem, fix: "Read it, then run `belay trust`." }),
-    ),
+    ...new Map(
+      waiting.map((item) => {
+        const problem = `Not trusted, so not in use: ${item.kind} in ${item.file}.`;
+        // What Belay only came across, such as a project's own language server, is not a setting that fails.
+        const warning = !project.config.trustables.includes(item);
+        return [problem, { problem, fix: "Read it, then run `belay trust`.", warning }];
+      }),
+    ).values(),
   ];
 }

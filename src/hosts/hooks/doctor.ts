@@ -11,7 +11,7 @@ const written = (path: string): string | undefined => readText(join(marketFolder
 export const hasPlugin = (host: string): boolean => existsSync(join(marketFolder(), "belay", host));
 
 /** Whether the plugin's files are what an install would write now. */
-export const isCurrent = (files: Files): boolean =>
+const isCurrent = (files: Files): boolean =>
   Object.entries(files).every(
     ([path, content]) => written(path) === (typeof content === "string" ? content : JSON.stringify(content, null, 2)),
   );
