@@ -30,6 +30,8 @@ export interface LaunchOptions {
   approve(prompt: PermissionPrompt): boolean;
   /** The host's own turn is over. Belay may still continue it. */
   onTurnEnd(error?: string): void;
+  /** The host has taken up the first prompt, if it reports that. */
+  onTurnStart?(): void;
   /** The host is gone, or will do no more. */
   onLost(reason: string): void;
 }

@@ -198,9 +198,10 @@ onEachHost((scenario, host) => {
   });
 
   scenario(
-    "says so when the attached host lacks Belay",
+    "stops at once when the attached host lacks Belay",
     async (world) => {
       world.write({ "~/.config/opencode/opencode.json": {} });
+      world.model.script(host.shell("sleep 600"));
       const { code, result } = await world.run(["--check", "true", "work"]);
       expect([code, result.reason]).toEqual([1, expect.stringContaining("belay install")]);
     },

@@ -12,6 +12,7 @@ import { type Connection, type HostDriver, type Spending, UsageError } from "../
 import type { Progress } from "./progress.ts";
 
 const ABORT_LIMIT_MS = 2000;
+const NOT_RUNNING = "Belay is not running in this host, or has another state folder. See `belay install`.";
 
 export interface RunOptions extends Partial<Limits> {
   directory: string;
@@ -99,6 +100,11 @@ export async function drive(
     const sinceStart = (): JournalEntry[] => project.journal.read(record.sessionId ?? "", history.at(-1)?.seq);
     const endsRun = (entry: JournalEntry): Outcome | undefined =>
       entry.session === record.sessionId ? outcomeIn(entry, message) : undefined;
+    // Without Belay in the host, the agent would work with no guard, budget or check.
+    const requireBelay = (error?: string): void => {
+      checkStore();
+      if (!sinceStart().length) finish(failure(error ?? NOT_RUNNING));
+    };
     connection = await driver.launch({
       ...options,
       directory: project.directory,
@@ -109,13 +115,8 @@ export async function drive(
         progress.say(`refused: ${record.refused.at(-1)}`);
         return false;
       },
-      onTurnEnd(error) {
-        checkStore();
-        if (sinceStart().length) return;
-        finish(
-          failure(error ?? "Belay is not running in this host, or has another state folder. See `belay install`."),
-        );
-      },
+      onTurnStart: requireBelay,
+      onTurnEnd: requireBelay,
       onLost(reason) {
         // Belay's verdict may be stored and not yet seen here.
         if (!sinceStart().some(endsRun)) finish(failure(reason));
@@ -144,11 +145,7 @@ export async function drive(
     if (handed) goals.handOver(handed.sessionId, id);
     if (isUnfinished(goals.get(id))) goals.resume(id, options.check);
     else if (hasChecks) goals.start(id, message, options.check);
-    const text = handed
-      ? `${handoverPrompt(handed)}
-
-${message}`.trim()
-      : message || RESUME_PROMPT;
+    const text = handed ? `${handoverPrompt(handed)}\n\n${message}`.trim() : message || RESUME_PROMPT;
     await connection.prompt({ text, ...worker });
     return finished;
   }
@@ -156,7 +153,7 @@ ${message}`.trim()
   try {
     const outcome = await Promise.race([finished, start()]);
     if (record.sessionId && goals.running(record.sessionId)) goals.end(record.sessionId, "paused", outcome.reason);
-    if (signal.aborted && connection && record.sessionId) {
+    if ((signal.aborted || outcome.reason === NOT_RUNNING) && connection && record.sessionId) {
       await withinLimit(connection.abort(), ABORT_LIMIT_MS).catch((error) => log("Cannot abort the session", error));
     }
     await connection?.close();

@@ -51,13 +51,17 @@ async function connect(server: Server, options: LaunchOptions): Promise<Connecti
   const api = new Api(server.url, server.auth, options.directory);
   const remote = await remoteFor(api, options.directory);
   let sessionId = "";
+  let started = false;
 
   // An attached server has other users' sessions too, whose prompts are not ours to answer.
   const isOurs = async (id?: string): Promise<boolean> =>
     !!id && (id === sessionId || isOurs(await remote.parentOf(id)));
 
   async function handle(notice?: Notice): Promise<void> {
-    if (notice?.type === "turnEnd") {
+    if (notice?.type === "request") {
+      if (notice.sessionId === sessionId && !started) options.onTurnStart?.();
+      started ||= notice.sessionId === sessionId;
+    } else if (notice?.type === "turnEnd") {
       if (notice.sessionId === sessionId) options.onTurnEnd(notice.error);
     } else if (notice && (await isOurs(notice.sessionId))) {
       await (notice.type === "question" ? notice.dismiss() : notice.answer(options.approve(notice.prompt)));

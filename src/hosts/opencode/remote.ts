@@ -3,6 +3,7 @@ import type { PermissionPrompt, Survey } from "../driver.ts";
 
 /** What a server's event means to a headless run. */
 export type Notice = { sessionId: string } & (
+  | { type: "request" }
   | { type: "turnEnd"; error?: string }
   | { type: "permission"; prompt: PermissionPrompt; answer(allow: boolean): Promise<unknown> }
   | { type: "question"; dismiss(): Promise<unknown> }

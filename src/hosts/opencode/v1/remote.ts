@@ -16,6 +16,8 @@ export const remoteV1 = (api: Api): Remote<Event> => ({
   eventPath: "/event",
   interpret({ type, properties }) {
     switch (type) {
+      case "session.status":
+        return properties.status.type === "busy" ? { type: "request", sessionId: properties.sessionID } : undefined;
       case "session.idle":
         return { type: "turnEnd", sessionId: properties.sessionID };
       case "session.error":

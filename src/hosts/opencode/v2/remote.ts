@@ -6,7 +6,7 @@ import { hostModel } from "./host.ts";
 
 type Event =
   | {
-      type: "session.execution.succeeded" | "session.execution.failed";
+      type: "session.step.started" | "session.execution.succeeded" | "session.execution.failed";
       data: { sessionID: string; error?: { message: string } };
     }
   | { type: "permission.asked"; data: { id: string; sessionID: string; action: string; resources: string[] } }
@@ -29,6 +29,8 @@ export function remoteV2(api: Api, directory: string): Remote<Event> {
     eventPath: "/api/event",
     interpret(event) {
       switch (event.type) {
+        case "session.step.started":
+          return { type: "request", sessionId: event.data.sessionID };
         case "session.execution.succeeded":
         case "session.execution.failed":
           return { type: "turnEnd", sessionId: event.data.sessionID, error: event.data.error?.message };
