@@ -33,29 +33,32 @@ async function measure(world) {
   return { step: median(steps), start: median(starts), tokens: encode(text + JSON.stringify(tools)).length };
 }
 
-onEachHost((scenario, host) => {
-  scenario(
-    "what Belay adds to the bare host",
-    async (world) => {
-      await world.commit(Object.fromEntries(Array.from({ length: CALLS }, (_, n) => [`src/${n}.txt`, `${n}\n`])));
-      const bare = await measure(world);
-      await world.desk.install();
-      const belay = await measure(world);
-      report(`${host.name}: a tool call on the bare host`, bare.step);
-      report(`${host.name}: added to a tool call`, belay.step - bare.step, { target: 20 });
-      report(`${host.name}: added before the first request`, belay.start - bare.start);
-      report(`${host.name}: added to a first request of ${bare.tokens}`, belay.tokens - bare.tokens, {
-        unit: "tokens",
-        target: 1500,
-      });
+onEachHost(
+  (scenario, host) => {
+    scenario(
+      "what Belay adds to the bare host",
+      async (world) => {
+        await world.commit(Object.fromEntries(Array.from({ length: CALLS }, (_, n) => [`src/${n}.txt`, `${n}\n`])));
+        const bare = await measure(world);
+        await world.desk.install();
+        const belay = await measure(world);
+        report(`${host.name}: a tool call on the bare host`, bare.step);
+        report(`${host.name}: added to a tool call`, belay.step - bare.step, { target: 20 });
+        report(`${host.name}: added before the first request`, belay.start - bare.start);
+        report(`${host.name}: added to a first request of ${bare.tokens}`, belay.tokens - bare.tokens, {
+          unit: "tokens",
+          target: 1500,
+        });
 
-      world.model.script(host.shell("touch made"), done);
-      const { code, endedAt } = await world.run(["--check", "test -f made", "make it"]);
-      expect(code).toBe(0);
-      report(`${host.name}: last token to exit of belay run`, endedAt - world.model.requests.at(-1).answeredAt, {
-        target: 1000,
-      });
-    },
-    { alone: true, installed: false },
-  );
-}, HOOK_HOSTS);
+        world.model.script(host.shell("touch made"), done);
+        const { code, endedAt } = await world.run(["--check", "test -f made", "make it"]);
+        expect(code).toBe(0);
+        report(`${host.name}: last token to exit of belay run`, endedAt - world.model.requests.at(-1).answeredAt, {
+          target: 1000,
+        });
+      },
+      { alone: true, installed: false },
+    );
+  },
+  [...HOOK_HOSTS, "pi"],
+);

@@ -8,6 +8,7 @@ import type { RequestSettings, ToolCall, Usage } from "./events.ts";
 import type { Agent, Command, CommandResult, Feature, FeatureParts, Team } from "./feature.ts";
 import { Gate } from "./gate/gate.ts";
 import { isOwnMessage, markOwn } from "./gate/marking.ts";
+import { handOffId } from "./hand-off.ts";
 import type { Host } from "./host.ts";
 import { Project } from "./project.ts";
 import { type ModelRef, modelName, Session } from "./session.ts";
@@ -54,7 +55,9 @@ export class Belay extends Project {
     this.gate = new Gate(this, host, this.dispatcher);
     const settings = this.config.read(coreSettings);
     this.disabledTools = settings.disabled_tools;
-    for (const feature of enabled(features, settings.disabled_features)) {
+    const runs = ({ name, inWorker }: Feature): boolean =>
+      (handOffId() ? inWorker : undefined) ?? !settings.disabled_features.includes(name);
+    for (const feature of features.filter(runs)) {
       try {
         this.parts.push(feature.setup(this, this.config.read(feature.config ?? {})));
       } catch (error) {

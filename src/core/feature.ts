@@ -106,6 +106,8 @@ export interface Finding {
 /** One capability of Belay. */
 export interface Feature<S extends Shape = Shape> {
   name: string;
+  /** A worker that another host started runs without it (`false`), or with it whatever the config says (`true`). */
+  inWorker?: boolean;
   /** Its top-level config keys. */
   config?: S;
   /** Keys, dotted if nested and with `*` for any name, that a project's config sets only after `belay trust`. */

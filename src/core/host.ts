@@ -1,3 +1,4 @@
+import type { PermissionRule } from "./feature.ts";
 import type { HostFiles, HostSkill } from "./prompts/host-files.ts";
 import type { ModelRef, Session } from "./session.ts";
 
@@ -121,6 +122,8 @@ export interface Host {
   skills?(): Promise<HostSkill[]>;
   /** Keeps the host from sending a nested instruction file that Belay has just sent. */
   markAsSent?(session: Session, file: string): Promise<void>;
+  /** The lists of rules that must each allow what a session does, for a worker in another host to keep. */
+  rulesOf?(session: Session): Promise<PermissionRule[][]>;
   /** Every agent that the host knows: its own, the user's and Belay's. */
   agents(): Promise<HostAgent[]>;
   /** A host that chooses every model itself leaves this out. */

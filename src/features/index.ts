@@ -31,6 +31,7 @@ import { todos } from "./todos/index.ts";
 import { tracing } from "./tracing/index.ts";
 import { watch } from "./watch/index.ts";
 import { webfetch } from "./webfetch/index.ts";
+import { workers } from "./workers/index.ts";
 import { worktrees } from "./worktrees/index.ts";
 
 /** Every feature. Hooks run in this order. */
@@ -49,6 +50,7 @@ export const features: Feature[] = [
   // After the routing, whose choice it may pass over.
   fallback,
   budgets,
+  workers,
   // Before any hook that changes what a read shows.
   edit,
   comments,

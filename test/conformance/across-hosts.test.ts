@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import { expect } from "vitest";
 import { viaGateway } from "../harness/calls.ts";
 import { hostNamed } from "../harness/hosts.ts";
+import { task } from "../harness/team.ts";
 import { onEachHost } from "../harness/world.ts";
 
 const done = { text: "Done." };
@@ -57,4 +58,87 @@ onEachHost(
     );
   },
   ["opencode-2"],
+);
+
+/** Plays the parent's script, and `steps` for the worker in its own host's form. Gives each side's requests. */
+function handingOff(world, name, parent, steps) {
+  const isWorker = ({ text }) => text.includes("Another agent hands you");
+  world.model.script((request) => {
+    world.model.translate = (isWorker(request) && hostNamed(name).translate) || ((call) => call);
+    const step = (isWorker(request) ? steps : parent).shift() ?? done;
+    return typeof step === "function" ? step(request) : step;
+  });
+  const from = world.model.requests.length;
+  const side = (worker) => () => world.model.requests.slice(from).filter((request) => isWorker(request) === worker);
+  return { ofParent: side(false), ofWorker: side(true) };
+}
+
+onEachHost(
+  (scenario, host) => {
+    const name = { "opencode-1": "claude", "opencode-2": "codex", pi: "claude" }[host.name];
+    const worker = hostNamed(name);
+
+    scenario(
+      "a category's task goes to another host, under its parent's rules and budget",
+      async (world) => {
+        await alsoOn(world, name);
+        await world.commit({ "secret.txt": "SECRET" });
+        const permission = { bash: { "touch denied": "deny" }, read: { "*secret.txt": "deny" } };
+        const own = host.name === "pi" ? { agents: { sisyphus: { permission } } } : {};
+        if (host.name !== "pi") world.configureHost({ permission });
+        world.configure({ categories: { quick: { host: name } }, ...own });
+        const again = ({ news }) => task("more", { task_id: /task_id (\w+)/.exec(news)[1] });
+        const { ofParent, ofWorker } = handingOff(
+          world,
+          name,
+          [task("job", { category: "quick", prompt: "/stop-continuation ultrawork" }), again],
+          [
+            worker.shell("touch denied"),
+            worker.read(join(world.project, "secret.txt")),
+            worker.write(join(world.project, "made"), "x"),
+            { text: "WORKED" },
+            { ...worker.shell("sleep 0.3"), inputTokens: 150_000 },
+            worker.shell("sleep 0.3"),
+            worker.shell("sleep 600"),
+          ],
+        );
+        const run = world.startRun(["--max-tokens", "150000", "work"]);
+        const { result } = await run.done;
+
+        expect(ofParent()[1].news).toMatch(
+          new RegExp(`finished. sisyphus-junior in ${name} on .* 1 tool call.*WORKED`, "s"),
+        );
+        expect([world.exists("made"), world.exists("denied")]).toEqual([true, false]);
+        expect(ofWorker()[3].text).not.toMatch(/SECRET|Ultrawork/);
+        expect(ofWorker()[4].text).toMatch(/WORKED.*ROLE:more/s);
+        expect(result.reason).toContain("150000 tokens is used up");
+        await expect.poll(run.leftovers, { timeout: 10_000 }).toEqual([]);
+      },
+      { alone: true },
+    );
+
+    if (name !== "codex") return;
+    scenario(
+      "an adviser in another host stays read-only, and a hand-off that it could not be held to is refused",
+      async (world) => {
+        await alsoOn(world, name);
+        const agents = { oracle: { host: name }, general: { host: name } };
+        world.configure({ agents });
+        const [advice, work] = [task("advice", { subagent_type: "oracle" }), task("work")];
+        const chat = await world.chat();
+        const planned = handingOff(world, name, [advice, work], [worker.shell("touch no"), { text: "ADVICE" }]);
+        await chat.say("plan", { agent: "prometheus" });
+        expect(planned.ofWorker()[1].news).toContain("oracle is read-only");
+        expect(planned.ofParent()[2].text).toMatch(/ADVICE.*Not handed to codex: .*must be read-only/s);
+        expect([planned.ofWorker().length, world.exists("no")]).toEqual([2, false]);
+
+        const capped = handingOff(world, name, [advice], []);
+        await world.run(["--max-cost", "5", "work"]);
+        expect(capped.ofParent()[1].news).toMatch(/Not handed to codex: .*reports no costs/s);
+        expect(capped.ofWorker()).toEqual([]);
+      },
+      { alone: true },
+    );
+  },
+  ["opencode-1", "opencode-2", "pi"],
 );

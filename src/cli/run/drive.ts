@@ -1,5 +1,6 @@
 import { withinLimit } from "../../core/dispatcher.ts";
 import type { Outcome } from "../../core/events.ts";
+import { handOffId } from "../../core/hand-off.ts";
 import type { Project } from "../../core/project.ts";
 import { type ModelRef, parseModel } from "../../core/session.ts";
 import type { JournalEntry } from "../../core/store/journal.ts";
@@ -144,7 +145,8 @@ export async function drive(
     const hasChecks = options.check?.length || project.config.read(goalSettings).checks.length;
     if (handed) goals.handOver(handed.sessionId, id);
     if (isUnfinished(goals.get(id))) goals.resume(id, options.check);
-    else if (hasChecks) goals.start(id, message, options.check);
+    // The project's checks are for the goal of the worker's parent.
+    else if (hasChecks && !handOffId()) goals.start(id, message, options.check);
     const text = handed ? `${handoverPrompt(handed)}\n\n${message}`.trim() : message || RESUME_PROMPT;
     await connection.prompt({ text, ...worker });
     return finished;

@@ -7,7 +7,7 @@ import { roster } from "./roster.ts";
 import { agentSettings, fromIncumbent } from "./settings.ts";
 import { assemble } from "./team.ts";
 
-export { delegation } from "./roles.ts";
+export { accessOf, delegation } from "./roles.ts";
 export { agentSettings };
 
 export const agents = defineFeature({

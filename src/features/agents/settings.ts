@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { isObject, type Json } from "../../core/config/jsonc.ts";
-import { agentModelFields, toolSwitches } from "../models/index.ts";
+import { agentModelFields, toolSwitches, workerHost } from "../models/index.ts";
 import { ROLES } from "./roster.ts";
 
 const effect = z.enum(["allow", "ask", "deny"]);
@@ -16,6 +16,7 @@ const override = agentModelFields.extend({
     .optional()
     .describe("Its colour in the host, as #rrggbb."),
   skills: z.array(z.string()).optional().describe("Skills that the agent starts with."),
+  host: workerHost,
   tools: toolSwitches,
   permission: z
     .record(z.string(), z.union([effect, z.record(z.string(), effect)]))

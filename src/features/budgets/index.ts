@@ -4,7 +4,7 @@ import { defineFeature, type Hook } from "../../core/feature.ts";
 import { perSession, type Session } from "../../core/session.ts";
 import { log } from "../../core/system/log.ts";
 import { count } from "../../core/text.ts";
-import { budgetSettings, LIMIT_KEYS, type Limits, limitsOf } from "./limits.ts";
+import { budgetSettings, DEFAULT_MAX_COST, LIMIT_KEYS, type Limits, limitsOf } from "./limits.ts";
 
 export { type Limits, limitRun } from "./limits.ts";
 
@@ -31,6 +31,11 @@ class Account {
     return this.cost >= maxCost ? usedUp(`$${maxCost}`, "max_cost") : undefined;
   }
 
+  /** The user set a limit on cost. */
+  get capsCost(): boolean {
+    return this.limits.maxCost !== DEFAULT_MAX_COST;
+  }
+
   stopClock(): void {
     clearTimeout(this.clock);
     this.clock = undefined;
@@ -42,15 +47,17 @@ const usedUp = (amount: string, key: string): string =>
 
 const duration = (ms: number): string => (ms < 120_000 ? `${ms / 1000} s` : `${Math.round(ms / 60_000)} minutes`);
 
-function enforcer(belay: Belay): Hook {
-  const tree = perSession((): { account?: Account } => ({}));
-  const accountOf = ({ root }: Session): Account => (tree(root).account ??= new Account(limitsOf(belay, root.id)));
+const tree = perSession((): { account?: Account } => ({}));
 
+export const accountOf = (belay: Belay, { root }: Session): Account =>
+  (tree(root).account ??= new Account(limitsOf(belay, root.id)));
+
+function enforcer(belay: Belay): Hook {
   const stopTree = ({ root }: Session, reason: string): Promise<void> =>
     belay.gate.interrupt(root, reason, "unfinished").catch((error) => log("Cannot stop at the budget", error));
 
   function admitChild(session: Session): { deny?: string } {
-    const account = accountOf(session);
+    const account = accountOf(belay, session);
     const { maxDepth, maxChildren } = account.limits;
     const refusal = (limit: string): { deny: string } => ({ deny: `Not started: ${limit}. Do the work yourself.` });
     if (session.lineage.length > maxDepth) return refusal(`tasks may nest only ${count(maxDepth, "level")} deep`);
@@ -65,16 +72,16 @@ function enforcer(belay: Belay): Hook {
       if (session.parent) return;
       tree(session).account?.stopClock();
       tree(session).account = undefined;
-      belay.journal.add(session, "budget", accountOf(session).limits);
+      belay.journal.add(session, "budget", accountOf(belay, session).limits);
     },
     async beforeRequest({ session }) {
-      const account = accountOf(session);
+      const account = accountOf(belay, session);
       const { maxTime } = account.limits;
       account.clock ??= setTimeout(() => stopTree(session, usedUp(duration(maxTime), "max_minutes")), maxTime).unref();
       if (account.exhausted) await stopTree(session, account.exhausted);
     },
     usage({ session, usage }) {
-      const account = accountOf(session);
+      const account = accountOf(belay, session);
       account.tokens += totalTokens(usage);
       account.cost += usage.cost;
     },

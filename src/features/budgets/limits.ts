@@ -3,6 +3,8 @@ import { section } from "../../core/config/schema.ts";
 import type { Project } from "../../core/project.ts";
 import type { Records } from "../../core/store/store.ts";
 
+export const DEFAULT_MAX_COST = 200;
+
 export const budgetSettings = {
   budget: section({
     max_tokens: z
@@ -10,7 +12,11 @@ export const budgetSettings = {
       .min(1)
       .default(500_000_000)
       .describe("How many tokens, cached ones included, all agents may use for one prompt."),
-    max_cost: z.number().positive().default(200).describe("What one prompt may cost, in dollars at the host's prices."),
+    max_cost: z
+      .number()
+      .positive()
+      .default(DEFAULT_MAX_COST)
+      .describe("What one prompt may cost, in dollars at the host's prices."),
     max_minutes: z.number().positive().max(30_000).default(720).describe("How long one prompt may be worked on."),
     max_children: z.int().min(0).default(250).describe("How many tasks may be started or continued for one prompt."),
   }),

@@ -23,6 +23,7 @@ export function asksForUltrawork(project: Project, text: string): boolean {
 
 export const keywords = defineFeature({
   name: "keywords",
+  inWorker: false,
   config: keywordSettings,
   setup: (belay) => ({
     hooks: [

@@ -9,7 +9,7 @@ export { CATEGORY_AGENT, categories, categoryNames, describeCategories } from ".
 export { type Family, familyOf, sameModel } from "./matching.ts";
 export { type Choice, type Question, resolve } from "./resolve.ts";
 export { modelChoices } from "./routing.ts";
-export { agentModelFields, toolSwitches } from "./settings.ts";
+export { agentModelFields, toolSwitches, workerHost } from "./settings.ts";
 export { modelSettings, Wishes };
 
 export const models = defineFeature({

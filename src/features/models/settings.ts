@@ -46,7 +46,12 @@ export const toolSwitches = z
   .optional()
   .describe("Tools to take away (false) or to grant (true), by name or with `*`.");
 
+export const workerHost = name
+  .optional()
+  .describe("Another installed host that does its tasks: opencode, codex, claude or pi. `model` is then that host's.");
+
 const category = modelFields.extend({
+  host: workerHost,
   description: name.optional().describe("When to use the category, in a few words for the model."),
   prompt_append: z.string().optional().describe("Text, or a file:// address, added to each task's brief."),
   tools: toolSwitches,

@@ -10,6 +10,7 @@ import { telegram } from "./telegram.ts";
 
 export const notifications = defineFeature({
   name: "notifications",
+  inWorker: false,
   config: notificationSettings,
   needsTrust: ["openclaw"],
   setup(belay, { notification, openclaw }) {

@@ -4,6 +4,7 @@ import { suggest } from "../../core/text.ts";
 import { delegation } from "../agents/index.ts";
 import { chainsOf } from "../fallback/index.ts";
 import { CATEGORY_AGENT, categories } from "../models/index.ts";
+import { workerFor } from "../workers/index.ts";
 
 /** Who is to do a job. A category outranks an agent. */
 interface Wish {
@@ -20,7 +21,9 @@ export interface Assignment {
 }
 
 export const modelFor = async (belay: Belay, parent: Session, wish: Wish): Promise<ModelRef | undefined> =>
-  (await chainsOf(belay).ready({ session: parent, agent: wish.agent, category: wish.category })) ?? parent.model;
+  workerFor(belay, wish)
+    ? undefined
+    : ((await chainsOf(belay).ready({ session: parent, agent: wish.agent, category: wish.category })) ?? parent.model);
 
 /** The agent and model for a job. Throws if there is no such agent or category, or the parent's role forbids it. */
 export async function assign(belay: Belay, parent: Session, wish: Wish): Promise<Assignment> {

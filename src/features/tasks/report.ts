@@ -28,7 +28,7 @@ export function summary(task: Task): string {
     `${Math.round((endedAt - startedAt) / 1000)} s`,
     ...(task.prompts ? [`prompt ${task.prompts}`] : []),
   ];
-  return `${headline(task)} ${agent}${model ? ` on ${modelName(model)}` : ""}: ${used.join(", ")}.`;
+  return `${headline(task)} ${agent}${task.worker ? ` in ${task.worker.host}` : ""}${model ? ` on ${modelName(model)}` : ""}: ${used.join(", ")}.`;
 }
 
 /** What a parent is told of a task, with its reply from `offset` on. */

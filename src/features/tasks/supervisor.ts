@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import type { Belay } from "../../core/belay.ts";
 import type { Outcome } from "../../core/events.ts";
 import type { Attachment } from "../../core/host.ts";
@@ -5,6 +6,7 @@ import type { ModelRef, Session } from "../../core/session.ts";
 import type { Records } from "../../core/store/store.ts";
 import { isAlive, thisProcess } from "../../core/system/owner.ts";
 import { clip, messageOf } from "../../core/text.ts";
+import { handOff, workerFor } from "../workers/index.ts";
 import { childWorktrees } from "../worktrees/index.ts";
 import { report, summary } from "./report.ts";
 import { taskSettings } from "./settings.ts";
@@ -56,7 +58,13 @@ export class Supervisor {
   async start(parent: Session, spec: TaskSpec): Promise<Task> {
     const { agent, category, model } = spec;
     const description = clip(spec.description, 80);
+    const worker = workerFor(this.belay, spec);
+    if (worker && (spec.worktree || parent.tree || spec.group || spec.files?.length)) {
+      throw new Error(`Not handed to ${worker.host}: a worker takes no attachment, and joins no team or worktree.`);
+    }
     await this.admit(parent);
+    if (worker)
+      return this.launch(parent, { id: randomBytes(8).toString("hex"), description, agent, category, worker }, spec);
     const id = await childWorktrees(this.belay).house(parent, spec.worktree, (directory) =>
       this.belay.host.createChild(parent, { title: description, agent, model, directory }),
     );
@@ -73,8 +81,8 @@ export class Supervisor {
   wake(parent: Session, id: string, prompt: string, model?: ModelRef): Task {
     const task = this.childOf(parent, id);
     if (isOpen(task)) throw new Error(`Task ${id} is still ${task.status}. Wait for its result, or cancel it first.`);
-    const { description, agent, category, group } = task;
-    const identity = { id, description, agent, category, group, model: model ?? task.model };
+    const { description, agent, category, group, worker } = task;
+    const identity = { id, description, agent, category, group, worker, model: model ?? task.model };
     return this.launch(parent, { ...identity, prompts: (task.prompts ?? 1) + 1 }, { prompt });
   }
 
@@ -162,7 +170,7 @@ export class Supervisor {
 
   private launch(
     parent: Session,
-    identity: Pick<Task, "id" | "description" | "agent" | "category" | "model" | "group" | "prompts">,
+    identity: Pick<Task, "id" | "description" | "agent" | "category" | "model" | "group" | "worker" | "prompts">,
     input: Pick<TaskSpec, "prompt" | "files">,
   ): Task {
     const task = this.save({
@@ -206,7 +214,9 @@ export class Supervisor {
       return { status: "aborted", reason, reply: "" };
     }
     this.save(Object.assign(task, { status: "running" }));
-    return this.belay.gate.start(child, prompt, files);
+    if (!task.worker) return this.belay.gate.start(child, prompt, files);
+    const onToolCalls = (toolCalls: number): void => void Object.assign(task, { toolCalls });
+    return handOff(this.belay, child, { ...task.worker, prompt, cancelled, onToolCalls });
   }
 
   private finish({ task, child, cancelled, waiters }: Run, { status, reason, reply }: Outcome): void {

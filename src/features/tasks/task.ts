@@ -3,6 +3,7 @@ import type { Project } from "../../core/project.ts";
 import type { ModelRef } from "../../core/session.ts";
 import type { Records } from "../../core/store/store.ts";
 import type { Owner } from "../../core/system/owner.ts";
+import type { Worker } from "../workers/index.ts";
 
 /** Tasks that another feature runs and reports on, of which only `limit` work at once. */
 export interface Group {
@@ -19,6 +20,8 @@ export interface Task {
   agent: string;
   category?: string;
   group?: Group;
+  /** The other host that does the work, if any. */
+  worker?: Worker;
   /** The model that ran last. */
   model?: ModelRef;
   status: "queued" | "running" | Outcome["status"];

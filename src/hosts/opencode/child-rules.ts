@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import type { PermissionRule } from "../../core/feature.ts";
 import { matchesWildcard } from "../../core/text.ts";
 
 const STRICTNESS = ["allow", "ask", "deny"] as const;
@@ -11,6 +12,15 @@ export interface Rule {
 }
 
 const UNMATCHED: Rule = { action: "*", resource: "*", effect: "ask" };
+
+const OWN_ACTIONS: Record<string, string> = { shell: "bash", subagent: "task" };
+
+export const inOwnTerms = (rules: Rule[]): PermissionRule[] =>
+  [UNMATCHED, ...rules].map(({ action, resource, effect }) => ({
+    action: OWN_ACTIONS[action] ?? action,
+    pattern: resource,
+    effect,
+  }));
 
 /** Rules that give, for any request, the stricter of the answers of two lists. */
 export function stricterOf(parent: Rule[], child: Rule[]): Rule[] {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { Belay } from "../../core/belay.ts";
-import type { AgentChanges, Feature } from "../../core/feature.ts";
+import type { AgentChanges, Feature, PermissionRule } from "../../core/feature.ts";
 import { markOwn } from "../../core/gate/marking.ts";
 import type {
   Attachment,
@@ -70,6 +70,15 @@ export class PiHost implements Host {
     const general = { ...GENERAL, ...hostAgents.find(({ name }) => name === GENERAL.name) };
     const others = hostAgents.filter(({ name, prompt }) => prompt && name !== GENERAL.name);
     return [...agents, ...others, general].filter(({ name }) => !disabled.includes(name));
+  }
+
+  /** The rules of the session's agent, and of each agent above it. */
+  rulesOver(session: Session): PermissionRule[][] {
+    return session.lineage.map(({ agent }) => this.team.find(({ name }) => name === agent)?.permissions ?? []);
+  }
+
+  async rulesOf(session: Session): Promise<PermissionRule[][]> {
+    return this.rulesOver(session);
   }
 
   async send(session: Session, text: string): Promise<void> {

@@ -2,12 +2,13 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ToolCall, ToolKind } from "../../core/events.ts";
+import { effectsOf, requestsOf } from "../../core/permissions.ts";
 import { messageOf } from "../../core/text.ts";
 import { inputSchemaOf, runTool } from "../../core/tools/run.ts";
 import type { PermissionRequest } from "../../core/tools/tool.ts";
 import { type CallEvent, type ResultEvent, textOf } from "./api.ts";
 import type { PiHost } from "./host.ts";
-import { effectsOn, obeyRules } from "./permissions.ts";
+import { obeyRules } from "./permissions.ts";
 import type { Seat } from "./seat.ts";
 
 const KINDS: Record<string, ToolKind> = {
@@ -36,12 +37,6 @@ function toolCall(directory: string, { toolCallId: id, toolName: name, input: ar
   return { id, name, kind, args, paths: path ? [resolve(directory, path)] : [], command };
 }
 
-function requestOf({ kind, name, paths: [path], command = "" }: ToolCall): PermissionRequest {
-  if (kind === "shell") return { kind, command };
-  if (path && (kind === "edit" || kind === "write")) return { kind: "edit", path, diff: "" };
-  return path && kind === "read" ? { kind, path } : { kind: "tool", name };
-}
-
 /** Pi shows a file without line numbers, and features know a listing by them. */
 function numbered({ input, details }: ResultEvent, text: string): string {
   if (!text || text.startsWith("Read image file [") || details?.truncation?.firstLineExceedsLimit) return text;
@@ -56,7 +51,9 @@ export function registerTools(host: PiHost, seat: Seat): void {
   const { belay } = host;
   const { session, pi } = seat;
   const subAgents = host.team
-    .filter(({ name, mode }) => mode !== "primary" && !effectsOn(host, session, "task", name).includes("deny"))
+    .filter(
+      ({ name, mode }) => mode !== "primary" && !effectsOf(host.rulesOver(session), "task", name).includes("deny"),
+    )
     .map(({ name, description = "" }) => `\n- ${name}: ${description}`);
 
   async function permit(request: PermissionRequest): Promise<void> {
@@ -92,7 +89,8 @@ export function hookTools(host: PiHost, seat: Seat): void {
       const call = callOf(event);
       await belay.onBeforeTool(session, call);
       // Belay's own tools ask when they know what they will do.
-      if (!belay.toolNames.includes(call.name)) await obeyRules(host, seat, requestOf(callOf(event)));
+      if (!belay.toolNames.includes(call.name))
+        for (const request of requestsOf(callOf(event))) await obeyRules(host, seat, request);
       if (call.kind === "shell") event.input.command = exports.join("") + event.input.command;
     } catch (error) {
       return { block: true, reason: messageOf(error) };

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import type { PluginInput } from "@opencode-ai/plugin";
 import type { Agent, Config, Message, Part, Session as SessionInfo } from "@opencode-ai/sdk/v2";
+import type { PermissionRule } from "../../../core/feature.ts";
 import type {
   Attachment,
   Capabilities,
@@ -12,16 +13,16 @@ import type {
   StoredSession,
   TranscriptMessage,
 } from "../../../core/host.ts";
+import { slashed } from "../../../core/permissions.ts";
 import type { HostSkill } from "../../../core/prompts/host-files.ts";
 import type { ModelRef, Session } from "../../../core/session.ts";
 import { log } from "../../../core/system/log.ts";
 import { projectRoot } from "../../../core/system/paths.ts";
-import { type Rule, stricterOf, withWorktree } from "../child-rules.ts";
+import { inOwnTerms, type Rule, stricterOf, withWorktree } from "../child-rules.ts";
 import { fileTools } from "../file-tools.ts";
 import { runFormatters } from "../format.ts";
 import { outputFolder } from "../output-folder.ts";
 import { ownFiles } from "../own-files.ts";
-import { slashed } from "../permissions.ts";
 import { viewerV1 } from "../viewer.ts";
 import { catalogV1, hostAgentV1, type Providers } from "./catalog.ts";
 
@@ -111,6 +112,10 @@ export class HostV1 implements Host {
     if (intoRequest) return intoRequest(text);
     const stored = once(this.stored, session.id, { signal: AbortSignal.timeout(STORE_LIMIT_MS) });
     await Promise.all([stored, this.submit(session, [{ type: "text", text, synthetic: true }])]);
+  }
+
+  async rulesOf(session: Session): Promise<PermissionRule[][]> {
+    return [inOwnTerms(await this.sessionRules(session))];
   }
 
   async prompt(child: Session, text: string, files: Attachment[]): Promise<void> {

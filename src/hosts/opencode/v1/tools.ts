@@ -1,9 +1,9 @@
 import type { Hooks, ToolDefinition } from "@opencode-ai/plugin";
 import type { Belay } from "../../../core/belay.ts";
+import { asksFor, slashed } from "../../../core/permissions.ts";
 import { inputSchemaOf, runTool } from "../../../core/tools/run.ts";
 import type { PermissionRequest, Tool } from "../../../core/tools/tool.ts";
 import { fileDiff } from "../file-tools.ts";
-import { asksFor, slashed } from "../permissions.ts";
 import { toolCall } from "../tool-calls.ts";
 
 export function toolHooks(belay: Belay, worktree: string): Hooks {

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Plugin } from "@opencode/plugin";
+import type { PermissionRule } from "../../../core/feature.ts";
 import { markOwn } from "../../../core/gate/marking.ts";
 import type {
   Attachment,
@@ -16,7 +17,7 @@ import type {
 import type { HostSkill } from "../../../core/prompts/host-files.ts";
 import type { ModelRef, Session } from "../../../core/session.ts";
 import { projectRoot } from "../../../core/system/paths.ts";
-import { type Rule, stricterOf, withWorktree } from "../child-rules.ts";
+import { inOwnTerms, type Rule, stricterOf, withWorktree } from "../child-rules.ts";
 import { fileTools } from "../file-tools.ts";
 import { runFormatters } from "../format.ts";
 import { outputFolder } from "../output-folder.ts";
@@ -65,12 +66,14 @@ export class HostV2 implements Host {
     await this.context.session.synthetic({ sessionID: session.id, text, description: "Belay continues" });
   }
 
+  async rulesOf(session: Session): Promise<PermissionRule[][]> {
+    return [inOwnTerms(await this.sessionRules(session))];
+  }
+
   async prompt(child: Session, text: string, files: Attachment[]): Promise<void> {
-    const { session, agent } = this.context;
-    const parent = child.parent ?? child;
-    const [agents, info] = await Promise.all([agent.list(), session.get({ sessionID: parent.id })]);
-    const rulesOf = (owner: Session): Rule[] => agents.data.find(({ id }) => id === owner.agent)?.permissions ?? [];
-    const rules = stricterOf([...rulesOf(parent), ...(info.permissions ?? [])], rulesOf(child));
+    const { session } = this.context;
+    const [inherited, own] = await Promise.all([this.sessionRules(child.parent ?? child), this.agentRules(child)]);
+    const rules = stricterOf(inherited, own);
     const { directory } = this.context.location;
     const folder = child.tree?.root;
     const permissions = folder
@@ -222,5 +225,17 @@ export class HostV2 implements Host {
     this.executing.delete(session);
     this.ended.emit(session.id);
     if (notices?.length) await this.notify(session, notices.join("\n"));
+  }
+
+  private async agentRules({ agent }: Session): Promise<Rule[]> {
+    return (await this.context.agent.list()).data.find(({ id }) => id === agent)?.permissions ?? [];
+  }
+
+  private async sessionRules(session: Session): Promise<Rule[]> {
+    const [own, info] = await Promise.all([
+      this.agentRules(session),
+      this.context.session.get({ sessionID: session.id }),
+    ]);
+    return [...own, ...(info.permissions ?? [])];
   }
 }

@@ -1,11 +1,11 @@
 import { homedir } from "node:os";
 import type { Belay } from "../../../core/belay.ts";
 import { isObject } from "../../../core/config/jsonc.ts";
+import { asksFor, slashed } from "../../../core/permissions.ts";
 import { contains } from "../../../core/system/paths.ts";
 import { acceptedSchemaOf, runTool } from "../../../core/tools/run.ts";
 import type { PermissionRequest } from "../../../core/tools/tool.ts";
 import { fileDiff } from "../file-tools.ts";
-import { asksFor, slashed } from "../permissions.ts";
 import { toolCall } from "../tool-calls.ts";
 import type { Context } from "./host.ts";
 import { listSubagents } from "./subagents.ts";

@@ -1,10 +1,13 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import type { Project } from "../../core/project.ts";
-import { contains } from "../../core/system/paths.ts";
-import { parseShell } from "../../core/system/shell-syntax.ts";
-import type { PermissionRequest } from "../../core/tools/tool.ts";
+import type { ToolCall } from "./events.ts";
+import type { PermissionRule } from "./feature.ts";
+import type { Project } from "./project.ts";
+import { contains } from "./system/paths.ts";
+import { parseShell } from "./system/shell-syntax.ts";
+import { matchesWildcard } from "./text.ts";
+import type { PermissionRequest } from "./tools/tool.ts";
 
 export interface Ask {
   action: string;
@@ -14,7 +17,7 @@ export interface Ask {
   metadata: Record<string, unknown>;
 }
 
-/** Where the two versions differ. */
+/** Where hosts differ. Belay's own rules are in OpenCode's terms. */
 export interface Dialect {
   shellAction: string;
   /** How rules name a file. */
@@ -51,4 +54,39 @@ function outsideAsks(paths: string[], project: Project): Ask[] {
       const resources = [join(parentDir, "*")];
       return { action: "external_directory", resources, always: resources, metadata: { filepath, parentDir } };
     });
+}
+
+/** What a call to one of the host's own tools would have to be permitted. */
+export function requestsOf({ kind, name, paths, command = "" }: ToolCall): PermissionRequest[] {
+  if (["edit", "write", "patch"].includes(kind)) return paths.map((path) => ({ kind: "edit", path, diff: "" }));
+  const reads = paths.map((path): PermissionRequest => ({ kind: "read", path }));
+  if (kind === "shell") return [{ kind, command }, ...reads];
+  return kind === "read" ? reads : [{ kind: "tool", name: name.toLowerCase() }, ...reads];
+}
+
+/** What each list of rules says, if anything. A rule may name a file from the project's root or in full. */
+export const effectsOf = (lists: PermissionRule[][], action: string, ...names: string[]): (string | undefined)[] =>
+  lists.map(
+    (rules) =>
+      rules.findLast(
+        (rule) => matchesWildcard(action, rule.action) && names.some((name) => matchesWildcard(name, rule.pattern)),
+      )?.effect,
+  );
+
+/** The parts of a request that some list of rules denies or asks about, where no host applies those rules. */
+export async function judge(
+  request: PermissionRequest,
+  project: Project,
+  lists: PermissionRule[][],
+): Promise<{ action: string; what: string; denied: boolean }[]> {
+  const asks = await asksFor(request, project, {
+    shellAction: "bash",
+    resource: (path) => slashed(project.root, path),
+  });
+  return asks.flatMap(({ action, resources }) => {
+    const inFull = "path" in request && action === request.kind ? [request.path] : [];
+    const effects = resources.flatMap((resource) => effectsOf(lists, action, resource, ...inFull));
+    const denied = effects.includes("deny");
+    return denied || effects.includes("ask") ? { action, what: resources.join(", "), denied } : [];
+  });
 }
