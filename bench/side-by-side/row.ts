@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { test } from "vitest";
 import { report } from "../report.ts";
 import { CONTENDERS } from "./contenders.ts";
 import { Rig, range, shell } from "./rig.ts";
@@ -44,7 +44,7 @@ export function row(name, { figures, settings = "best", host, rounds = ROUNDS, o
       else for (const entry of order) await sample(entry);
     }
     for (const [figure, options] of Object.entries(figures)) show(`${name}, ${figure}`, entries, figure, options);
-    expect(faults).toEqual([]);
+    if (faults.length) throw new Error(faults.join("\n"));
   });
 }
 

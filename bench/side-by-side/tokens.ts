@@ -5,7 +5,7 @@ import { readTask } from "../../eval/tasks.ts";
 import { todos } from "../../test/harness/calls.ts";
 import { FIRST_REQUEST_LIMITS, tokensOf } from "../../test/harness/tokens.ts";
 import { CONTENDERS, inBackground, replaceLine } from "./contenders.ts";
-import { Rig, read, shell } from "./rig.ts";
+import { done, Rig, read, shell } from "./rig.ts";
 import { row } from "./row.ts";
 import { awaitResult, RESULT } from "./waits.ts";
 
@@ -91,17 +91,20 @@ export function tokenRows() {
       const scout = rig.actor({ tool: "grep", args: { pattern: "shipping", path: rig.path("src") } }, { text: RESULT });
       const work = [
         todos({ look: "completed", fix: "in_progress" }),
-        shell("node --test --test-reporter=dot test"),
+        shell("node --test --test-reporter=dot test/invoice.test.js"),
         ...Object.keys(files).map((name) => read(rig.path(name))),
         fix("src/money.js", "amount.toFixed", "(amount / 100).toFixed"),
         fix("src/money.js", "(amount * percent) / 100", "Math.round((amount * percent) / 100)"),
         fix("src/shipping.js", "50 ? 0 : 4.99", "5000 ? 0 : 499"),
-        shell("node --test --test-reporter=dot test && echo ALL-$((1))-PASS"),
+        shell("node --test --test-reporter=dot test/invoice.test.js && echo ALL-$((1))-PASS"),
         todos({ look: "completed", fix: "completed" }),
       ];
       const steps = work.length;
       const main = await rig.say(prompt, inBackground(rig.contender, scout));
-      const { at } = await awaitResult(rig, main, () => work.shift() ?? { text: "Done." });
+      const { at } = await awaitResult(rig, main, (request) => {
+        const step = work.shift() ?? done;
+        return typeof step === "function" ? step(request) : step;
+      });
       const last = await main.request(at + steps);
       if (!last.text.includes("ALL-1-PASS")) throw new Error("The task's test does not pass.");
       const all = [...main.requests, ...scout.requests];

@@ -19,7 +19,7 @@ export async function awaitResult({ contender }, main, next = () => done) {
   main.otherwise = (request) => {
     const isWake = main.requests.length > 2;
     if (isWake) woken ??= request;
-    if (request.text.includes(RESULT)) return next();
+    if (request.text.includes(RESULT)) return next(request);
     return isWake && contender.fetchResult ? contender.fetchResult(request.news) : { text: "Waiting." };
   };
   const informed = await main.request(({ text }) => text.includes(RESULT), 30_000);
