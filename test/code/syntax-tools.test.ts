@@ -54,7 +54,7 @@ describe("structural search", () => {
     expect(await replace({ rewrite: "log($B)" })).toMatch(/uses \$B/);
     expect(await replace()).toMatch(/^Preview of 3 places in 2 files.*becomes: log\( 2\).*leaves 1 place inside/s);
     desk.write({ "b.py": "print(4)" });
-    expect(await replace()).toMatch(/^Preview/);
+    expect(await replace()).toMatch(/^Preview.*Not written yet, as you had not seen/);
     desk.refuses = ({ kind, path }) => kind === "edit" && path.endsWith("b.py");
     expect(await replace()).toBe("Error: The host refuses.");
     expect(desk.read("a.py")).toBe(files["a.py"]);

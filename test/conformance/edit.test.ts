@@ -49,6 +49,7 @@ onEachHost((scenario, host) => {
       done,
     );
     await (await world.chat()).say("work");
+    expect(world.model.requests[1].news).toContain("bytes that are not UTF-8");
     expect(readFileSync(real, "latin1")).toBe("\xEF\xBB\xBFone\r\ncaf\xE9\n2\r\n3\r\nend");
     expect([lstatSync(link).isSymbolicLink(), statSync(real).mode & 0o777]).toEqual([true, 0o751]);
     expect(world.read("sub/found.txt")).toBe("hay\n  pin\r\nhay\n");

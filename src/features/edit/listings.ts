@@ -7,6 +7,7 @@ import { usesAnchors } from "./settings.ts";
 import { MAX_SHOWN_CHARACTERS, type View } from "./view.ts";
 
 const NUMBERED = /^(\d+): /;
+const NOT_UTF8 = "\uFFFD can stand for bytes that are not UTF-8. edit keeps them on the lines that you leave alone.";
 const HIT = /^ {2}Line (\d+): (.*)$/s;
 
 /** Undefined for what has no lines to anchor: a folder, an image, a file past the limits. */
@@ -58,6 +59,7 @@ export const readEnhancer = (belay: Belay): Hook => ({
     if (!usesAnchors(belay, session)) return;
     if (call.kind === "search") return { output: anchorHits(belay, session, output) };
     const view = call.kind === "read" && call.paths[0] && viewIfText(belay, session, call.paths[0]);
-    return view ? { output: anchorRead(view, output) } : undefined;
+    if (!view) return;
+    return { output: anchorRead(view, output), context: output.includes("\uFFFD") ? NOT_UTF8 : undefined };
   },
 });

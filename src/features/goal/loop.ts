@@ -63,7 +63,7 @@ export function goalLoop(belay: Belay): Hook {
     name: "goal",
     // Each check has a time limit of its own.
     timeoutMs: Number.POSITIVE_INFINITY,
-    async prompt({ session }) {
+    async prompt({ session, text }) {
       const goal = goals.running(session.id);
       if (!goal || state(session).briefed === goal.activeSince) return;
       const { baseline } = Object.assign(state(session), {
@@ -72,7 +72,10 @@ export function goalLoop(belay: Belay): Hook {
       });
       const missing = goals.missingChecks();
       if (missing) belay.warn(`This goal cannot be verified: ${missing}.`, session);
-      return { context: brief(await verify(belay, session, baseline.signal, ({ evidence }) => !evidence), 300) };
+      const checked = await verify(belay, session, baseline.signal, ({ evidence }) => !evidence);
+      return {
+        context: brief(text.includes(goal.objective) ? { ...checked, objective: "the request above" } : checked, 300),
+      };
     },
     async afterTool({ session, call, output }) {
       if (call.kind === "read" || call.kind === "search") return;

@@ -52,7 +52,7 @@ export const structural = defineFeature({
       defineTool({
         name: "ast_grep_replace",
         summary: SUMMARY,
-        description: `Rewrites code by its syntax, in all files or none. The first call is a preview. ${patternHelp}`,
+        description: `Rewrites code by its syntax, in all files or none. Changes are written only after a call has previewed them, whatever dryRun says. ${patternHelp}`,
         input: z.object({
           ...searchArguments,
           rewrite: z.string().describe("The new code, which may use the pattern's variables"),

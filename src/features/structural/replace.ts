@@ -44,10 +44,13 @@ export async function replace(
     previews(context.session).add(id);
     const hits = matches.map((match) => ({
       ...match,
-      note: `becomes: ${clip(match.replacement?.text ?? "", 300) || "nothing"}`,
+      note: `${match.endLine > match.line ? `through line ${match.endLine} ` : ""}becomes: ${clip(match.replacement?.text ?? "", 300) || "nothing"}`,
     }));
     const listing = await listHits(belay, context, hits, PREVIEWED);
-    return `Preview of ${extent}. Nothing is written until you repeat the call with dryRun false.\n${listing}${rest}`;
+    const next = args.dryRun
+      ? "Nothing is written until you repeat the call with dryRun false."
+      : "Not written yet, as you had not seen these changes. Send the same call again to write them.";
+    return `Preview of ${extent}. ${next}\n${listing}${rest}`;
   }
   const plans = [...files].map(([path, list]) => ({
     path,
