@@ -1,7 +1,10 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect } from "vitest";
+import { Inbox } from "../../src/core/gate/inbox.ts";
 import { anchorOf, replace } from "../harness/anchors.ts";
 import { todos } from "../harness/calls.ts";
+import { Chat, serve } from "../harness/chat.ts";
+import { castThreeChildren, expectEachReportedOnce } from "../harness/faults.ts";
 import { background, cast, occurrences } from "../harness/team.ts";
 import { onEachHost } from "../harness/world.ts";
 
@@ -50,4 +53,59 @@ onEachHost((scenario, host) => {
       removeStore();
     });
   }
+
+  scenario("on a full disk the host works on and belay run ends; with room again, all is saved", async (world) => {
+    // A limit on file size would kill the host by its signal. bench/faults.bench.ts fills a real file system.
+    const eachTable = (sql) => ["records", "journal"].forEach((table) => void world.store.execute(sql(table)));
+    const refuse = "BEGIN SELECT RAISE(ROLLBACK, 'database or disk is full'); END";
+    world.model.script(
+      () => eachTable((name) => `CREATE TRIGGER full_${name} BEFORE INSERT ON ${name} ${refuse}`) ?? done,
+    );
+    const { code, result } = await world.run(["work"]);
+    expect([code, result.reason]).toEqual([1, expect.stringContaining("cannot use its store")]);
+
+    const chat = await world.chat();
+    const { text } = await work(world, chat);
+    expect(world.store.records("task").list(chat.id)).toEqual([]);
+    eachTable((name) => `DROP TRIGGER full_${name}`);
+    await chat.send("more");
+    await world.model.request(({ news }) => news.includes("more"));
+    expect(expectEachReportedOnce(world, chat.id, text)).toHaveLength(1);
+  });
+
+  scenario("a reply that is cut off or stalls never counts as the answer", async (world) => {
+    const fallbacks = ["b", "c", "d"];
+    world.configureHost({}, ["m", ...fallbacks]);
+    world.configure({
+      agents: { sisyphus: { fallback_models: fallbacks.map((id) => `mock/${id}`) } },
+      runtime_fallback: { timeout_seconds: 3 },
+    });
+    world.model.script(...["dropped", "closed", "silent"].map((cut) => ({ text: `Half, ${cut}`, cut })), done);
+    expect(await (await world.chat()).say("THE-PROMPT")).toMatchObject({ status: "done", reply: "Done." });
+    expect(world.model.requests.map(({ text }) => occurrences(text, "THE-PROMPT"))).toEqual([1, 1, 1, 1]);
+  });
+
+  scenario(
+    "of two hosts on one project, only the one that the user last spoke in gets a session's mail",
+    async (world) => {
+      const first = await world.chat();
+      const of = castThreeChildren(world);
+      await first.say("work");
+      const other = await serve(host, world.machine);
+      try {
+        const second = await Chat.open(world, other, first.id);
+        world.model.script(host.shell("sleep 0.5"), done);
+        const settled = second.say("go on");
+        await world.model.request(({ news }) => news.includes("go on"));
+        new Inbox(world.store).post(first.id, { source: "test", text: "LETTER" });
+        await settled;
+        second.close();
+      } finally {
+        await other.stop();
+      }
+      const later = of("main").filter(({ text }) => text.includes("go on"));
+      expect(later.map(({ text }) => occurrences(text, "LETTER"))).toEqual([0, 1]);
+      expect(expectEachReportedOnce(world, first.id, later[1].text)).toHaveLength(3);
+    },
+  );
 });
