@@ -17,7 +17,7 @@ function reacting(reactions) {
 }
 
 onEachHost((scenario, host) => {
-  scenario("under belay run, a failed member's task goes to another, is checked and merged", async (world) => {
+  scenario.withPi("under belay run, a failed member's task goes to another, is checked and merged", async (world) => {
     world.configure({ team_mode: { enabled: true } });
     const members = [
       member("frail", { subagent_type: "" }),
