@@ -10,7 +10,8 @@ export function pinnedProgram(folderName: string, program: string): string | und
   if (!existsSync(folder)) return undefined;
   if (!existsSync(file)) {
     process.stderr.write(`Installing the pinned ${folderName} into ${folder}\n`);
-    execFileSync("npm", ["ci", "--prefix", folder, "--ignore-scripts=false", "--loglevel=error"], {
+    // `npm ci` refuses a lock file that lacks the build for some other platform.
+    execFileSync("npm", ["install", "--no-save", "--prefix", folder, "--ignore-scripts=false", "--loglevel=error"], {
       stdio: ["ignore", 2, 2],
     });
   }
