@@ -17,6 +17,13 @@ test("300 schedules break no promise", async () => {
   expect(await firstFailure(0, 300)).toBeUndefined();
 }, 300_000);
 
+test.each([1312, 2717, 2962, 8917, 9767])(
+  "seed %i, where a prompt overtakes a message, breaks no promise",
+  async (seed) => {
+    expect((await simulate(seed)).broken).toEqual([]);
+  },
+);
+
 test("a seed always gives the same schedule, and another seed another", async () => {
   const [first, again, other] = [await simulate(7), await simulate(7), await simulate(8)];
   expect(again).toEqual(first);

@@ -46,7 +46,9 @@ export class Endings {
     session.model = model;
     lane.enter("busy");
     lane.unanswered = "turn";
+    lane.sending++;
     await this.host.retry?.(session).catch((error) => this.fail(session, messageOf(error)));
+    lane.sending--;
   }
 
   async interrupt(session: Session, reason: string, status: Outcome["status"]): Promise<void> {

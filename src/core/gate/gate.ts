@@ -79,6 +79,7 @@ export class Gate {
   prompted(session: Session): () => Promise<string[]> {
     const lane = this.lane(session);
     const { starting, phase } = lane;
+    lane.overtaken = phase === "busy" && (lane.overtaken || lane.unanswered === "prompt");
     if (!starting) lane.renew();
     lane.starting = false;
     if (lane.isCutOff) return async () => [];
@@ -114,7 +115,7 @@ export class Gate {
     const lane = this.lane(session);
     // The end came before the host had started the turn.
     if (lane.isCutOff) return this.endings.abortTurn(session);
-    this.courier.confirm(session);
+    if (!lane.overtaken) this.courier.confirm(session);
     lane.unanswered = undefined;
     lane.refusal &&= "seen";
     if (lane.phase !== "busy" && lane.phase !== "switching") lane.enter("busy");
@@ -136,11 +137,7 @@ export class Gate {
     if (lane.refusal === "seen") lane.refusal = undefined;
     // A tool also returns when it is aborted, and mail would then start the session again.
     if (lane.interruption || (lane.halted && lane.phase !== "busy")) return;
-    await this.courier
-      .send(session, [], lane.decision.signal, () => {
-        lane.unanswered ??= "mail";
-      })
-      .catch((error) => log("Cannot deliver mail", error));
+    await this.send(session, []).catch((error) => log("Cannot deliver mail", error));
   }
 
   /** Resolves once Belay has continued the session or let it rest, or the user has stepped in. */
@@ -149,6 +146,7 @@ export class Gate {
     // No request has followed Belay's message, so this is about the turn before it.
     if (end.kind === "finished" && lane.unanswered && lane.unanswered !== "mail" && !lane.halted) return;
     this.courier.doubt(session);
+    lane.overtaken = false;
     if (lane.phase === "idle" || lane.phase === "switching") return;
     session.silence.excuse();
     if (lane.interruption) return this.endings.abandon(session, lane.interruption);
@@ -251,12 +249,30 @@ export class Gate {
     const lane = this.lane(session);
     const { signal } = lane.decision;
     // Busy before the host answers, as its next events may come first.
-    const sent = await this.courier.send(session, work, signal, () => {
+    const sent = await this.send(session, work, () => {
       lane.phase = "busy";
       lane.unanswered = "turn";
       lane.gathering = { mail: 0, over: true };
     });
     if (sent) for (const resolve of lane.onDecided.splice(0)) resolve();
     else if (!signal.aborted) await this.decide(session);
+  }
+
+  private async send(session: Session, work: OpenWork[], onSend?: () => void): Promise<boolean> {
+    const lane = this.lane(session);
+    let left = false;
+    try {
+      return await this.courier.send(session, work, lane.decision.signal, () => {
+        left = true;
+        lane.sending++;
+        onSend?.();
+      });
+    } finally {
+      if (left) {
+        lane.sending--;
+        // A request that was made meanwhile may have been the user's, ahead of this message.
+        lane.unanswered ??= "mail";
+      }
+    }
   }
 }
