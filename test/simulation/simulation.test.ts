@@ -17,8 +17,8 @@ test("300 schedules break no promise", async () => {
   expect(await firstFailure(0, 300)).toBeUndefined();
 }, 300_000);
 
-test.each([1312, 2717, 2962, 8917, 9767])(
-  "seed %i, where a prompt overtakes a message, breaks no promise",
+test.each([970, 1719, 2001, 2120, 2476])(
+  "seed %i, where a prompt overtakes another, breaks no promise",
   async (seed) => {
     expect((await simulate(seed)).broken).toEqual([]);
   },

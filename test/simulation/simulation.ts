@@ -2,7 +2,9 @@
 import "./machine.ts";
 import { vi } from "vitest";
 import { Belay } from "../../src/core/belay.ts";
+import { agentSettings } from "../../src/features/agents/index.ts";
 import { budgets } from "../../src/features/budgets/index.ts";
+import { modelSettings } from "../../src/features/models/index.ts";
 import { supervision } from "../../src/features/tasks/hooks.ts";
 import { isOpen, supervisorOf, tasks } from "../../src/features/tasks/index.ts";
 import { runawayGuard } from "../../src/features/tasks/runaway.ts";
@@ -18,6 +20,7 @@ const MAX_CALM_STEPS = 3000;
 /** The model calls the supervisor itself, so the tools are left out. */
 const supervising = {
   ...tasks,
+  config: { ...tasks.config, ...agentSettings, ...modelSettings },
   setup: (belay, { background_task }) => ({
     hooks: [supervision(belay, supervisorOf(belay)), runawayGuard(belay, supervisorOf(belay), background_task)],
   }),

@@ -63,13 +63,13 @@ export class Gate {
   start(child: Session, text: string, files: Attachment[] = []): Promise<Outcome> {
     const lane = this.lane(child);
     lane.renew();
-    lane.starting = true;
+    lane.starting++;
     lane.supervised = true;
     lane.unanswered = "turn";
     lane.enter("busy");
     const outcome = this.settled(child);
     this.host.prompt(child, text, files).catch((error) => {
-      lane.starting = false;
+      lane.takeStart();
       return this.turnEnded(child, { kind: "failed", error: messageOf(error) });
     });
     return outcome;
@@ -78,10 +78,10 @@ export class Gate {
   /** A prompt starts a turn. Gives a function that takes the waiting mail, for just before the prompt is stored. */
   prompted(session: Session): () => Promise<string[]> {
     const lane = this.lane(session);
-    const { starting, phase } = lane;
+    const { phase } = lane;
+    const starting = lane.takeStart();
     lane.overtaken = phase === "busy" && (lane.overtaken || lane.unanswered === "prompt");
     if (!starting) lane.renew();
-    lane.starting = false;
     if (lane.isCutOff) return async () => [];
     lane.enter("busy");
     this.project.inbox.readHere(session.id);
@@ -97,7 +97,7 @@ export class Gate {
   /** A guard turned a prompt down, so no request will follow it. */
   promptRefused(session: Session): void {
     const lane = this.lane(session);
-    if (lane.starting) Object.assign(lane, { starting: false, unanswered: undefined });
+    if (lane.takeStart()) lane.unanswered = undefined;
   }
 
   /** A tool's result, which holds `proof`, takes the place of this mail. The mail is kept until the result is stored. */

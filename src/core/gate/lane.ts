@@ -19,8 +19,8 @@ export class Lane {
   halted = false;
   /** Why Belay itself ended the work. Until the next prompt, any request is cut off. */
   interruption?: Outcome;
-  /** Belay has sent a child its prompt, and the host has yet to take it up. */
-  starting = false;
+  /** How many prompts Belay has sent a child that the host has yet to take up. A cancelled one may still be among them. */
+  starting = 0;
   /** The latest prompt was Belay's. */
   supervised = false;
   /** Belay has started a `turn`, added `mail` to one or put mail in the user's `prompt`, and no request has followed. */
@@ -63,6 +63,13 @@ export class Lane {
   /** Whether a request must not be made: Belay ended the work, or it is a child's whose task is over. */
   get isCutOff(): boolean {
     return this.interruption !== undefined || (this.supervised && this.phase === "idle");
+  }
+
+  /** Counts off one of Belay's prompts, and says whether there was one. */
+  takeStart(): boolean {
+    if (!this.starting) return false;
+    this.starting--;
+    return true;
   }
 
   halt(outcome: Outcome): void {
