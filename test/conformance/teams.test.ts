@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { after, cast, occurrences } from "../harness/team.ts";
 import { crashTeam } from "../harness/team-crash.ts";
-import { claim, mail, member, teamCall } from "../harness/team-mode.ts";
+import { claim, createTeam, mail, member, teamCall } from "../harness/team-mode.ts";
 import { onEachHost } from "../harness/world.ts";
 
 const silent = { text: "Idle." };
@@ -60,6 +60,28 @@ onEachHost((scenario, host) => {
     expect(of("sound").at(-1).text).toMatch(/stays open[\s\S]*#1 \[completed; sound\]/);
     expect([occurrences(text, '<message from="critic"'), world.exists("made")]).toEqual([1, true]);
     for (const role of ["main", "sound", "critic"]) for (const { news } of of(role)) expect(news.trim()).not.toBe("");
+  });
+
+  scenario("/hyperplan and /security-research each start a team of five", async (world) => {
+    world.configure({ team_mode: { enabled: true } });
+    for (const name of ["hyperplan", "security-research"]) {
+      const goal = `GOAL-OF-${name}`;
+      world.model.script({ tool: "team_create", args: { teamName: name, goal } }, silent);
+      const first = world.model.requests.length;
+      expect((await world.run([`/${name} THE-SCOPE`])).code).toBe(0);
+      const [lead, ...later] = world.model.requests.slice(first);
+      expect(lead.news).toContain(`teamName "${name}"`);
+      expect(later.filter(({ news, text }) => news.includes(goal) && !text.includes("THE-SCOPE"))).toHaveLength(5);
+    }
+  });
+
+  scenario("two members who answer each other for ever run out of turns", async (world) => {
+    world.configure({ team_mode: { enabled: true, max_member_turns: 4 } });
+    const echo = (to) => [(request) => (/ROLE|<message/.test(request.news) ? mail(to, "again")(request) : silent)];
+    const of = cast(world.model, { main: [createTeam("a", "b"), silent], a: echo("b"), b: echo("a") });
+    await world.run(["work"]);
+    expect(Math.max(of("a").length, of("b").length)).toBe(4);
+    expect(of("main").at(-1).text).toContain("team_mode.max_member_turns");
   });
 
   // bench/team-crash.bench.ts plays this at full size.
