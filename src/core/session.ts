@@ -1,3 +1,4 @@
+import { oncePer } from "./once-per.ts";
 import { Silence } from "./silence.ts";
 import type { Tree } from "./tree.ts";
 
@@ -42,11 +43,7 @@ export class Session {
 
 /** State that is made at first use for each session and ends with it. */
 export function perSession<State>(create: (session: Session) => State): (session: Session) => State {
-  const states = new WeakMap<Session, State>();
-  return (session) => {
-    if (!states.has(session)) states.set(session, create(session));
-    return states.get(session) as State;
-  };
+  return oncePer(create);
 }
 
 /** Reads `provider/id`, where the id may hold slashes too. */

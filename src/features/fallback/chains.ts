@@ -1,4 +1,5 @@
 import type { Belay } from "../../core/belay.ts";
+import { oncePer } from "../../core/once-per.ts";
 import { type ModelRef, modelName, type Session } from "../../core/session.ts";
 import { type Choice, modelChoices } from "../models/index.ts";
 import { type Policy, policyOf } from "./settings.ts";
@@ -7,13 +8,7 @@ export type Need = { session: Session; agent?: string; category?: string };
 
 const isBuiltIn = ({ source }: Choice): boolean => source === "built-in" || source === "host-default";
 
-const instances = new WeakMap<Belay, Chains>();
-
-export function chainsOf(belay: Belay): Chains {
-  const chains = instances.get(belay) ?? new Chains(belay);
-  instances.set(belay, chains);
-  return chains;
-}
+export const chainsOf = oncePer((belay: Belay): Chains => new Chains(belay));
 
 /** The models that may stand in for one another, and those among them that have just failed. */
 export class Chains {

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { Belay } from "../../core/belay.ts";
 import type { Outcome } from "../../core/events.ts";
 import type { Attachment } from "../../core/host.ts";
+import { oncePer } from "../../core/once-per.ts";
 import type { ModelRef, Session } from "../../core/session.ts";
 import type { Records } from "../../core/store/store.ts";
 import { isAlive, thisProcess } from "../../core/system/owner.ts";
@@ -35,13 +36,7 @@ interface Run {
   ended: Promise<void>;
 }
 
-const supervisors = new WeakMap<Belay, Supervisor>();
-
-export function supervisorOf(belay: Belay): Supervisor {
-  const supervisor = supervisors.get(belay) ?? new Supervisor(belay);
-  supervisors.set(belay, supervisor);
-  return supervisor;
-}
+export const supervisorOf = oncePer((belay: Belay): Supervisor => new Supervisor(belay));
 
 /** Runs child sessions. Each prompt that a child is given ends in exactly one report to its parent. */
 export class Supervisor {

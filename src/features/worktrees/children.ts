@@ -1,6 +1,7 @@
 import type { Belay } from "../../core/belay.ts";
 import type { OpenWork } from "../../core/events.ts";
 import type { Hook } from "../../core/feature.ts";
+import { oncePer } from "../../core/once-per.ts";
 import type { Session } from "../../core/session.ts";
 import type { Records } from "../../core/store/store.ts";
 import { log } from "../../core/system/log.ts";
@@ -26,13 +27,7 @@ interface Seat {
   note?: string;
 }
 
-const all = new WeakMap<Belay, ChildWorktrees>();
-
-export function childWorktrees(belay: Belay): ChildWorktrees {
-  const found = all.get(belay) ?? new ChildWorktrees(belay);
-  all.set(belay, found);
-  return found;
-}
+export const childWorktrees = oncePer((belay: Belay): ChildWorktrees => new ChildWorktrees(belay));
 
 /** Keeps children in their worktrees, and merges what they finish. A child's own children share its worktree. */
 export class ChildWorktrees {
