@@ -32,7 +32,7 @@ async function inTmux(settings, columns = 400) {
 }
 
 test.each([
-  ["main-vertical", ["0,0 280", "281,0 119", "281,31 119"]],
+  ["main-vertical", ["0,0 280", "281,0 119", "281,30 119"]],
   ["main-horizontal", ["0,0 400", "0,43 199", "200,43 200"]],
   ["tiled", ["0,0 199", "200,0 200", "0,30 400"]],
   ["even-horizontal", ["0,0 132", "133,0 132", "266,0 134"]],
