@@ -1,22 +1,34 @@
-import type { Command } from "commander";
+import { Argument, type Command, Option } from "commander";
+import { examples } from "./options.ts";
 
-/** Each script hands the words typed so far to `belay complete`, so none goes out of date. */
+/** Each script hands the words typed so far back to this command, so none goes out of date. */
 const SCRIPTS: Record<string, string> = {
-  bash: `_belay() { COMPREPLY=($(belay complete -- "\${COMP_WORDS[@]:1:COMP_CWORD}")); }
+  bash: `_belay() { COMPREPLY=($(belay completions bash --for -- "\${COMP_WORDS[@]:1:COMP_CWORD}")); }
 complete -o default -F _belay belay`,
-  zsh: `#compdef belay
-_belay() { compadd -- $(belay complete -- "\${(@)words[2,CURRENT]}") || _files; }
+  zsh: `_belay() { compadd -- $(belay completions zsh --for -- "\${(@)words[2,CURRENT]}") || _files; }
 compdef _belay belay`,
-  fish: `complete -c belay -a '(set -l word (commandline -ct); belay complete -- (commandline -opc)[2..] "$word")'`,
+  fish: `function _belay
+  set -l word (commandline -ct)
+  set -l found (belay completions fish --for -- (commandline -opc)[2..] "$word")
+  if set -q found[1]; string join -- \\n $found; else; __fish_complete_path "$word"; end
+end
+complete -c belay -f -a '(_belay)'`,
 };
 
-export default async function completions(shell: string): Promise<number> {
-  console.log(SCRIPTS[shell]);
-  return 0;
+export default function define(command: Command): void {
+  command
+    .addArgument(new Argument("<shell>").choices(Object.keys(SCRIPTS)))
+    .addOption(new Option("--for").hideHelp())
+    .allowExcessArguments()
+    .action(async (shell: string, options) => {
+      if (options.for) await complete(command.args.slice(1), command.parent as Command);
+      else console.log(SCRIPTS[shell]);
+    });
+  examples(command, "completions fish | source", "completions bash > ~/.local/share/bash-completion/completions/belay");
 }
 
 /** Prints what the last of `words` may become. */
-export async function complete(words: string[], program: Command): Promise<void> {
+async function complete(words: string[], program: Command): Promise<void> {
   const typed = words.at(-1) ?? "";
   const command = words
     .slice(0, -1)

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import type { Command } from "commander";
 import type { Config } from "../core/config/config.ts";
 import { isObject, parseJsonc } from "../core/config/jsonc.ts";
 import { valueAt } from "../core/config/prune.ts";
@@ -8,11 +9,11 @@ import type { Source } from "../core/config/sources.ts";
 import type { Line } from "../core/feature.ts";
 import { Project } from "../core/project.ts";
 import { readText } from "../core/system/files.ts";
-import { clip } from "../core/text.ts";
+import { clip, printable } from "../core/text.ts";
 import { features } from "../features/index.ts";
 import { requireDirectory } from "./open-project.ts";
+import { examples, exitingWith, inProject } from "./options.ts";
 import { paint } from "./paint.ts";
-import { printable } from "./terminal.ts";
 
 const SECRET = /(token|secret|password|api_?key|authorization)$|(^|\.)(headers|env)\.|^openclaw\.gateways\..*\.url$/i;
 
@@ -32,7 +33,15 @@ interface Unused {
   reason: string;
 }
 
-export default async function show({ directory, json }: { directory: string; json?: boolean }): Promise<number> {
+export default function define(command: Command): void {
+  inProject(command.command("show", { isDefault: true }))
+    .description("print each setting with its source, and the keys that have no effect")
+    .option("--json", "print one JSON object")
+    .action(exitingWith(show));
+  examples(command, "config show", "config show --json | jq .unused");
+}
+
+async function show({ directory, json }: { directory: string; json?: boolean }): Promise<number> {
   requireDirectory(directory);
   const { config } = new Project(directory, features);
   const settings = leaves(config.read({})).map((path) => settingAt(config, path));

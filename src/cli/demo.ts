@@ -1,14 +1,20 @@
 import { once } from "node:events";
 import { cpSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
+import type { Command } from "commander";
 import { git } from "../core/system/git.ts";
 import { packageRoot } from "../core/system/paths.ts";
 import { supervise } from "../core/system/processes.ts";
 import { Sandbox } from "../demo/sandbox.ts";
 import { ScriptedModel } from "../demo/scripted-model.ts";
 import { pinnedProgram } from "../hosts/pinned.ts";
+import { exitingWith } from "./options.ts";
 
-export default async function demo(): Promise<number> {
+export default function define(command: Command): void {
+  command.action(exitingWith(demo));
+}
+
+async function demo(): Promise<number> {
   const pinned = pinnedProgram("opencode-1", "opencode");
   const model = await ScriptedModel.start();
   const sandbox = new Sandbox([pinned && dirname(pinned), process.env.PATH].filter(Boolean).join(delimiter));

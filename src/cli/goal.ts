@@ -1,14 +1,25 @@
+import { Argument, type Command } from "commander";
 import { isAlive } from "../core/system/owner.ts";
+import { printable } from "../core/text.ts";
 import { describeGoal, type Goal, Goals, isUnfinished, RESUME_PROMPT, reportOn } from "../features/goal/index.ts";
 import { openProject } from "./open-project.ts";
-import { hostOf, type RunOptions } from "./run/drive.ts";
-import run from "./run/run.ts";
-import { printable } from "./terminal.ts";
+import { examples, exitingWith } from "./options.ts";
+import { hostOf } from "./run/drive.ts";
+import { type RunOptions, withRunOptions } from "./run/options.ts";
+import { run } from "./run/run.ts";
 
-export default async function goal(
-  action: "status" | "pause" | "resume" | "cancel",
-  options: RunOptions,
-): Promise<number> {
+export default function define(command: Command): void {
+  withRunOptions(command)
+    .addArgument(
+      new Argument("[action]", "what to do with the project's latest goal, or that of --session-id")
+        .choices(["status", "pause", "resume", "cancel"])
+        .default("status"),
+    )
+    .action(exitingWith(goal));
+  examples(command, "goal", "goal resume --allow edits");
+}
+
+async function goal(action: "status" | "pause" | "resume" | "cancel", options: RunOptions): Promise<number> {
   const project = openProject(options.directory);
   const goals = new Goals(project);
   const candidates = options.sessionId ? [goals.get(options.sessionId)] : goals.list();

@@ -1,10 +1,13 @@
 import { homedir } from "node:os";
+import { type Command, Option } from "commander";
 import { packageRoot } from "../core/system/paths.ts";
 import { messageOf } from "../core/text.ts";
 import { type HostDriver, type Preview, UsageError } from "../hosts/driver.ts";
 import { driverNamed, drivers, isOnPath } from "../hosts/index.ts";
 import { copyFolder, isTemporary, keepCopy, lastingRoot } from "../hosts/lasting-copy.ts";
 import { runBelay } from "./foreground.ts";
+import { models } from "./models.ts";
+import { examples, exitingWith } from "./options.ts";
 import { paint } from "./paint.ts";
 import { agreed, confirm, requireTerminal } from "./terminal.ts";
 
@@ -22,7 +25,19 @@ interface Plan extends Preview {
   driver: HostDriver;
 }
 
-export default async function install(options: Options): Promise<number> {
+export default function define(command: Command): void {
+  command
+    .option("--host <name>", "only to this one; by default to each that is found")
+    .option("-y, --yes", "do not ask")
+    .option("--dry-run", "only show what would change")
+    .option("--disable-incumbent", "switch off oh-my-openagent")
+    .option("--trust-hooks", "let Codex run Belay's hooks; other hosts need no such step")
+    .addOption(new Option("--agreed").hideHelp())
+    .action(exitingWith(install));
+  examples(command, "install", "install --dry-run", "install --host opencode --yes --disable-incumbent");
+}
+
+async function install(options: Options): Promise<number> {
   const asks = !(options.yes || options.dryRun || options.agreed);
   const hosts = options.host ? [driverNamed(options.host)] : foundHosts();
   if (asks) requireTerminal();
@@ -77,7 +92,6 @@ function show({ driver, changes, incumbent }: Plan): void {
 /** The preview is a courtesy: a host that does not start is no reason to refuse the install. */
 async function showModels({ name }: HostDriver): Promise<void> {
   console.log(paint([[[`Asking ${name} for its models…\n`, "muted"]]]));
-  const { default: models } = await import("./models.ts");
   await models({ directory: ".", host: name }).catch((error) => console.error(`No preview: ${messageOf(error)}`));
   console.log();
 }

@@ -1,12 +1,14 @@
+import { type Command, Option } from "commander";
 import type { HostAgent } from "../core/host.ts";
 import type { Project } from "../core/project.ts";
 import { type ModelRef, modelName } from "../core/session.ts";
+import { printable } from "../core/text.ts";
 import { CATEGORY_AGENT, categoryNames, type Question, resolve, sameModel, Wishes } from "../features/models/index.ts";
 import { type Survey, UsageError } from "../hosts/driver.ts";
 import { driverNamed } from "../hosts/index.ts";
 import { openProject } from "./open-project.ts";
+import { examples, exitingWith, inProject } from "./options.ts";
 import { modelNamed } from "./run/drive.ts";
-import { printable } from "./terminal.ts";
 
 interface Options {
   directory: string;
@@ -28,7 +30,19 @@ interface Row {
   problems: string[];
 }
 
-export default async function models(options: Options): Promise<number> {
+export default function define(command: Command): void {
+  inProject(command)
+    .option("--host <name>", "the coding agent to ask", "opencode")
+    .option("--attach <url>", "ask a running server that has Belay installed")
+    .option("-m, --model <provider/id>", "as if you had picked this model")
+    .option("--profile <name>", "as if this profile were in use")
+    .addOption(new Option("--use <name>", "switch the project to this profile, or to none").conflicts("profile"))
+    .option("--json", "print one JSON object")
+    .action(exitingWith(models));
+  examples(command, "models --model anthropic/claude-opus-5", "models --use cheap");
+}
+
+export async function models(options: Options): Promise<number> {
   const project = openProject(options.directory);
   const wanted = options.use ?? options.profile;
   const wishes = new Wishes(project, wanted);

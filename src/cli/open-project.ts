@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { describeProblem } from "../core/config/config.ts";
 import { Project } from "../core/project.ts";
+import { printable } from "../core/text.ts";
 import { features } from "../features/index.ts";
 import { UsageError } from "../hosts/driver.ts";
-import { printable } from "./terminal.ts";
 
 export function requireDirectory(directory: string): void {
   if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory())

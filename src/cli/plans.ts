@@ -1,8 +1,15 @@
+import type { Command } from "commander";
+import { printable } from "../core/text.ts";
 import { Plans } from "../features/plans/index.ts";
 import { openProject } from "./open-project.ts";
-import { printable } from "./terminal.ts";
+import { examples, exitingWith, inProject } from "./options.ts";
 
-export default async function plans({ directory, json }: { directory: string; json?: boolean }): Promise<number> {
+export default function define(command: Command): void {
+  inProject(command).option("--json", "print them as JSON").action(exitingWith(plans));
+  examples(command, "plans --json");
+}
+
+async function plans({ directory, json }: { directory: string; json?: boolean }): Promise<number> {
   const found = new Plans(openProject(directory)).overview();
   const lines = found.map(
     ({ name, status, done, total, file, problem }) =>

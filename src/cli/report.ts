@@ -1,6 +1,8 @@
 import { writeFile } from "node:fs/promises";
+import { type Command, Option } from "commander";
 import { loadReports, Runs } from "../features/watch/index.ts";
 import { openProject } from "./open-project.ts";
+import { examples, exitingWith, inProject } from "./options.ts";
 import { paint } from "./paint.ts";
 import { runNamed } from "./status.ts";
 
@@ -13,7 +15,18 @@ interface Options {
   output?: string;
 }
 
-export default async function report({ directory, sessionId, output, ...form }: Options): Promise<number> {
+export default function define(command: Command): void {
+  inProject(command)
+    .option("--session-id <id>", "this session; by default the project's latest")
+    .addOption(new Option("--json", "as one JSON object").conflicts(["markdown", "html"]))
+    .addOption(new Option("--markdown", "as Markdown for a pull request").conflicts("html"))
+    .option("--html", "as one web page, with a timeline of the agents")
+    .option("-o, --output <file>", "write it to a file")
+    .action(exitingWith(report));
+  examples(command, "report --html -o report.html", "report --markdown | gh pr comment -F -");
+}
+
+async function report({ directory, sessionId, output, ...form }: Options): Promise<number> {
   const project = openProject(directory);
   const run = sessionId ? runNamed(project, sessionId) : new Runs(project).latest();
   if (!run) throw new Error("There is nothing to report: Belay has not run in this project yet.");

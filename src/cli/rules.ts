@@ -1,15 +1,22 @@
 import { statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import type { Command } from "commander";
 import type { Project } from "../core/project.ts";
 import { contains } from "../core/system/paths.ts";
+import { printable } from "../core/text.ts";
 import { Rulebook, switchedOffBy, type Verdict } from "../features/rules/index.ts";
 import { openProject } from "./open-project.ts";
-import { printable } from "./terminal.ts";
+import { examples, exitingWith, inProject } from "./options.ts";
 
-export default async function rules(
-  file: string | undefined,
-  options: { directory: string; json?: boolean },
-): Promise<number> {
+export default function define(command: Command): void {
+  inProject(command)
+    .argument("[file]", "without one, the project as a whole")
+    .option("--json", "print one JSON object")
+    .action(exitingWith(rules));
+  examples(command, "rules src/index.ts");
+}
+
+async function rules(file: string | undefined, options: { directory: string; json?: boolean }): Promise<number> {
   const project = openProject(options.directory);
   const problems: string[] = [];
   const path = file && resolve(project.directory, file);

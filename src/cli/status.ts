@@ -1,9 +1,11 @@
 import { once } from "node:events";
+import { type Command, Option } from "commander";
 import type { Line } from "../core/feature.ts";
 import type { Project } from "../core/project.ts";
 import { loadLiveView, loadReports, type Run, Runs } from "../features/watch/index.ts";
 import { UsageError } from "../hosts/driver.ts";
 import { openProject } from "./open-project.ts";
+import { examples, exitingWith, inProject } from "./options.ts";
 import { paint } from "./paint.ts";
 
 const NOTHING = "Belay has not run in this project yet.";
@@ -24,7 +26,16 @@ export function runNamed(project: Project, sessionId: string): Run {
   return run;
 }
 
-export default async function status({ directory, sessionId, watch, json }: Options): Promise<number> {
+export default function define(command: Command): void {
+  inProject(command)
+    .option("-w, --watch", "keep it up to date")
+    .option("--session-id <id>", "this session; by default those at work, or else the latest")
+    .addOption(new Option("--json", "print a list with the report of each session").conflicts("watch"))
+    .action(exitingWith(status));
+  examples(command, "status --watch");
+}
+
+async function status({ directory, sessionId, watch, json }: Options): Promise<number> {
   const project = openProject(directory);
   const runs = new Runs(project);
   /** The sessions at work, or else the latest. */

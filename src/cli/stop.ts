@@ -1,6 +1,8 @@
+import type { Command } from "commander";
 import { Goals } from "../features/goal/index.ts";
 import { Runs, stopRun } from "../features/watch/index.ts";
 import { openProject } from "./open-project.ts";
+import { examples, exitingWith, inProject } from "./options.ts";
 import { runNamed } from "./status.ts";
 
 interface Options {
@@ -9,7 +11,15 @@ interface Options {
   all?: boolean;
 }
 
-export default async function stop({ directory, sessionId, all }: Options): Promise<number> {
+export default function define(command: Command): void {
+  inProject(command)
+    .option("--session-id <id>", "stop only this session")
+    .option("--all", "stop the work in every project")
+    .action(exitingWith(stop));
+  examples(command, "stop --all");
+}
+
+async function stop({ directory, sessionId, all }: Options): Promise<number> {
   const project = openProject(directory);
   if (sessionId) runNamed(project, sessionId);
   const isMeant = (each: { sessionId: string }): boolean => !sessionId || each.sessionId === sessionId;

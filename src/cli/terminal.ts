@@ -2,8 +2,6 @@ import { once } from "node:events";
 import { createInterface } from "node:readline/promises";
 import { UsageError } from "../hosts/driver.ts";
 
-export { printable } from "../core/text.ts";
-
 export async function confirm(question: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   // Ctrl-C and Ctrl-D close the terminal and leave the question unanswered.

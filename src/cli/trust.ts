@@ -1,5 +1,8 @@
+import type { Command } from "commander";
+import { printable } from "../core/text.ts";
 import { openProject } from "./open-project.ts";
-import { confirm, printable } from "./terminal.ts";
+import { examples, exitingWith, inProject } from "./options.ts";
+import { confirm } from "./terminal.ts";
 
 interface Options {
   directory: string;
@@ -8,7 +11,16 @@ interface Options {
   revoke?: boolean;
 }
 
-export default async function trust({ directory, yes, list, revoke }: Options): Promise<number> {
+export default function define(command: Command): void {
+  inProject(command)
+    .option("-y, --yes", "do not ask")
+    .option("--list", "only show them")
+    .option("--revoke", "take the trust back")
+    .action(exitingWith(trust));
+  examples(command, "trust --list", "trust --yes");
+}
+
+async function trust({ directory, yes, list, revoke }: Options): Promise<number> {
   const project = openProject(directory);
   if (revoke) {
     project.trust.grant([]);

@@ -1,8 +1,10 @@
 import { existsSync, rmSync } from "node:fs";
+import type { Command } from "commander";
 import { stateFolder } from "../core/system/paths.ts";
 import { UsageError } from "../hosts/driver.ts";
 import { driverNamed, drivers } from "../hosts/index.ts";
 import { copyFolder } from "../hosts/lasting-copy.ts";
+import { examples, exitingWith } from "./options.ts";
 import { agreed } from "./terminal.ts";
 
 interface Options {
@@ -12,7 +14,17 @@ interface Options {
   purge?: boolean;
 }
 
-export default async function uninstall({ host, yes, dryRun, purge }: Options): Promise<number> {
+export default function define(command: Command): void {
+  command
+    .option("--host <name>", "only from this one")
+    .option("-y, --yes", "do not ask")
+    .option("--dry-run", "only show what would change")
+    .option("--purge", "delete Belay's goals, history, logins and trust too")
+    .action(exitingWith(uninstall));
+  examples(command, "uninstall", "uninstall --yes --purge");
+}
+
+async function uninstall({ host, yes, dryRun, purge }: Options): Promise<number> {
   const installed = drivers.filter((driver) => driver.hasBelay?.());
   const hosts = host ? [driverNamed(host)] : installed;
   const staying = installed.find((driver) => !hosts.includes(driver));

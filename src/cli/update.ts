@@ -1,11 +1,13 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import type { Command } from "commander";
 import { readText } from "../core/system/files.ts";
 import { packageRoot } from "../core/system/paths.ts";
 import { UsageError } from "../hosts/driver.ts";
 import { drivers } from "../hosts/index.ts";
 import { isTemporary } from "../hosts/lasting-copy.ts";
 import { runBelay, runInForeground } from "./foreground.ts";
+import { examples, exitingWith } from "./options.ts";
 
 interface Step {
   program: string;
@@ -13,7 +15,15 @@ interface Step {
   cwd: string;
 }
 
-export default async function update({ from, dryRun }: { from?: string; dryRun?: boolean }): Promise<number> {
+export default function define(command: Command): void {
+  command
+    .option("--from <source>", "a git URL or a .tgz file; by default where Belay came from")
+    .option("--dry-run", "only show the commands")
+    .action(exitingWith(update));
+  examples(command, "update --dry-run", "update --from ./belay-harness-0.2.0.tgz");
+}
+
+async function update({ from, dryRun }: { from?: string; dryRun?: boolean }): Promise<number> {
   const root = packageRoot();
   const steps = existsSync(join(root, ".git")) ? inClone(root, from) : [reinstall(root, from)];
   const hosts = drivers.filter((driver) => driver.hasBelay?.());

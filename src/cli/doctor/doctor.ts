@@ -1,14 +1,15 @@
+import type { Command } from "commander";
 import { Belay } from "../../core/belay.ts";
 import { coreSettings } from "../../core/config/schema.ts";
 import type { Finding, Line } from "../../core/feature.ts";
-import { count, messageOf } from "../../core/text.ts";
+import { count, messageOf, printable } from "../../core/text.ts";
 import { features } from "../../features/index.ts";
 import type { Survey } from "../../hosts/driver.ts";
 import { drivers, isOnPath } from "../../hosts/index.ts";
 import { bareHost } from "../../hosts/mcp/bare.ts";
 import { requireDirectory } from "../open-project.ts";
+import { examples, inProject } from "../options.ts";
 import { paint } from "../paint.ts";
-import { printable } from "../terminal.ts";
 import { checkConfig, checkProcesses, checkStore, checkTrust } from "./checks.ts";
 
 interface Options {
@@ -22,7 +23,15 @@ interface Check {
   findings: Finding[];
 }
 
-export default async function doctor({ directory, load, json }: Options): Promise<never> {
+export default function define(command: Command): void {
+  inProject(command)
+    .option("--no-load", "do not start the hosts to see that they load Belay")
+    .option("--json", "print one JSON object")
+    .action(doctor);
+  examples(command, "doctor", "doctor --no-load --json");
+}
+
+async function doctor({ directory, load, json }: Options): Promise<never> {
   requireDirectory(directory);
   const checks = [await check("store", checkStore), await check("processes", checkProcesses)];
   // Trust and the record of the install are in the store, so nothing else can be judged without it.

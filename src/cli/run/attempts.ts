@@ -4,11 +4,10 @@ import { Goals } from "../../features/goal/index.ts";
 import { describeMerge, merge, type Worktree, Worktrees, worktreeSettings } from "../../features/worktrees/index.ts";
 import { type HostDriver, UsageError } from "../../hosts/driver.ts";
 import { openProject } from "../open-project.ts";
-import { modelNamed, type RunOptions } from "./drive.ts";
+import { modelNamed } from "./drive.ts";
+import type { RunOptions } from "./options.ts";
 import { Progress } from "./progress.ts";
 import type { Attempt, RunResult } from "./result.ts";
-
-const MAX_ATTEMPTS = 16;
 
 /** A host that starts in a worktree must find the project's settings there, even those that git ignores. */
 const SETTINGS = [
@@ -41,7 +40,6 @@ export async function bestOf(
   const startedAt = Date.now();
   const checks = new Goals(project).userChecks(options.check);
   if (!checks.length) throw new UsageError("--attempts needs a --check, or checks in the config, to choose by.");
-  if (options.attempts > MAX_ATTEMPTS) throw new UsageError(`--attempts takes at most ${MAX_ATTEMPTS}.`);
   const models = options.model ? [options.model] : project.config.read(worktreeSettings).worktrees.attempt_models;
   for (const name of models) modelNamed(driver, name);
   const worktrees = new Worktrees(project);

@@ -7,30 +7,14 @@ import type { JournalEntry } from "../../core/store/journal.ts";
 import { log } from "../../core/system/log.ts";
 import { clip, messageOf } from "../../core/text.ts";
 import { agentSettings } from "../../features/agents/index.ts";
-import { type Limits, limitRun } from "../../features/budgets/index.ts";
+import { limitRun } from "../../features/budgets/index.ts";
 import { Goals, goalSettings, handoverPrompt, isUnfinished, RESUME_PROMPT } from "../../features/goal/index.ts";
 import { type Connection, type HostDriver, type Spending, UsageError } from "../../hosts/driver.ts";
+import type { RunOptions } from "./options.ts";
 import type { Progress } from "./progress.ts";
 
 const ABORT_LIMIT_MS = 2000;
 const NOT_RUNNING = "Belay is not running in this host, or has another state folder. See `belay install`.";
-
-export interface RunOptions extends Partial<Limits> {
-  directory: string;
-  host?: string;
-  agent?: string;
-  model?: string;
-  check?: string[];
-  allow?: "edits" | "all";
-  sessionId?: string;
-  attach?: string;
-  port?: number;
-  timeout?: number;
-  onComplete?: string;
-  json?: boolean;
-  verbose?: boolean;
-  timestamp: boolean;
-}
 
 /** What happened in one run. */
 export interface RunRecord {

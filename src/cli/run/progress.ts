@@ -1,8 +1,7 @@
 import { styleText } from "node:util";
 import type { JournalEntry } from "../../core/store/journal.ts";
-import { clip } from "../../core/text.ts";
+import { clip, printable } from "../../core/text.ts";
 import { describeResult } from "../../features/goal/index.ts";
-import { printable } from "../terminal.ts";
 
 type Colour = "dim" | "green" | "red" | "yellow";
 

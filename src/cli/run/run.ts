@@ -1,23 +1,39 @@
 import { text } from "node:stream/consumers";
+import { type Command, Option } from "commander";
 import { coreSettings } from "../../core/config/schema.ts";
 import type { Project } from "../../core/project.ts";
 import { runShell } from "../../core/system/processes.ts";
+import { printable } from "../../core/text.ts";
 import { describeGoal, type Goal, Goals, isUnfinished } from "../../features/goal/index.ts";
 import { reportOnPlan } from "../../features/plans/index.ts";
 import { UsageError } from "../../hosts/driver.ts";
 import { driverNamed } from "../../hosts/index.ts";
 import { openProject } from "../open-project.ts";
-import { printable } from "../terminal.ts";
+import { examples, wholeNumber } from "../options.ts";
 import { bestOf, type Work } from "./attempts.ts";
-import { drive, failure, hostOf, modelNamed, type RunOptions, type RunRecord } from "./drive.ts";
+import { drive, failure, hostOf, modelNamed, type RunRecord } from "./drive.ts";
+import { type RunOptions, withRunOptions } from "./options.ts";
 import { Progress } from "./progress.ts";
 import { type RunResult, resultOf } from "./result.ts";
 
+const MAX_ATTEMPTS = 16;
 const EXIT_INTERRUPTED = 130;
 const INTERRUPTED = "Interrupted.";
 const ON_COMPLETE_LIMIT_MS = 600_000;
 
-export default async function run(words: string[], options: RunOptions & { attempts?: number }): Promise<never> {
+export default function define(command: Command): void {
+  withRunOptions(command)
+    .argument("[message...]", "the task; read from stdin if left out")
+    .addOption(
+      new Option("--attempts <number>", "try it in this many worktrees, and keep the first that passes")
+        .argParser(wholeNumber(1, MAX_ATTEMPTS))
+        .conflicts(["sessionId", "port"]),
+    )
+    .action(run);
+  examples(command, 'run --check "npm test" "fix the failing test"', "run --allow edits --json < task.md");
+}
+
+export async function run(words: string[], options: RunOptions & { attempts?: number }): Promise<never> {
   const startedAt = Date.now();
   const project = openProject(options.directory);
   const driver = driverNamed(options.host ?? hostOf(project, options.sessionId));

@@ -1,9 +1,11 @@
 import { spawn } from "node:child_process";
-import type { Project } from "../core/project.ts";
-import { Catalog, expanded, Login, loadSignIn, type Server } from "../features/mcp/index.ts";
-import { UsageError } from "../hosts/driver.ts";
-import { openProject } from "./open-project.ts";
-import { printable } from "./terminal.ts";
+import { Argument, type Command } from "commander";
+import type { Project } from "../../core/project.ts";
+import { printable } from "../../core/text.ts";
+import { Catalog, expanded, Login, loadSignIn, type Server } from "../../features/mcp/index.ts";
+import { UsageError } from "../../hosts/driver.ts";
+import { openProject } from "../open-project.ts";
+import { exitingWith, inProject, portNumber } from "../options.ts";
 
 interface Options {
   directory: string;
@@ -15,7 +17,18 @@ interface Options {
 
 const OPENERS: Record<string, string> = { darwin: "open", win32: "explorer" };
 
-export default async function oauth(
+export function defineOauth(command: Command): void {
+  inProject(command)
+    .addArgument(new Argument("<action>").choices(["login", "logout", "status"]))
+    .argument("[server]", "the server's name")
+    .option("--server-url <url>", "its address, if no config names it")
+    .option("--client-id <id>", "a client that is already registered with it")
+    .option("--scopes <scopes...>", "the scopes to ask for")
+    .option("--port <number>", "the port of that client's redirect address", portNumber)
+    .action(exitingWith(oauth));
+}
+
+async function oauth(
   action: "login" | "logout" | "status",
   name: string | undefined,
   options: Options,
