@@ -10,7 +10,7 @@ export default defineConfig({
   plugins: [textFiles],
   test: {
     include: ["src/**/*.test.ts", "test/**/*.test.ts"],
-    globalSetup: "test/harness/install-hosts.ts",
+    globalSetup: "test/harness/real-hosts/install.ts",
     maxWorkers: 2,
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -3,8 +3,8 @@ import { encode } from "gpt-tokenizer";
 import { expect, test } from "vitest";
 import { inputSchemaOf } from "../src/core/tools/run.ts";
 import { features } from "../src/features/index.ts";
-import { tempProject } from "../test/harness/in-process.ts";
-import { onEachHost } from "../test/harness/world.ts";
+import { tempProject } from "../test/harness/in-process/index.ts";
+import { onEachHost } from "../test/harness/real-hosts/world.ts";
 import { report } from "./report.ts";
 
 const range = (length) => Array.from({ length }, (_, n) => n);

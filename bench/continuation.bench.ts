@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { todos } from "../test/harness/calls.ts";
-import { onEachHost } from "../test/harness/world.ts";
+import { onEachHost } from "../test/harness/real-hosts/world.ts";
+import { todos } from "../test/harness/replies/calls.ts";
 import { report } from "./report.ts";
 
 const ROUNDS = 10;

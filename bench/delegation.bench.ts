@@ -1,8 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import fc from "fast-check";
 import { expect } from "vitest";
-import { after, background, cast, task } from "../test/harness/team.ts";
-import { onEachHost } from "../test/harness/world.ts";
+import { onEachHost } from "../test/harness/real-hosts/world.ts";
+import { after, background, cast, task } from "../test/harness/replies/children.ts";
 import { report } from "./report.ts";
 
 const ROUNDS = 7;

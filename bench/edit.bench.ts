@@ -6,10 +6,10 @@ import { reviseByAnchors } from "../src/features/edit/by-anchors.ts";
 import { serialize } from "../src/features/edit/document.ts";
 import { edit } from "../src/features/edit/index.ts";
 import { View } from "../src/features/edit/view.ts";
-import { replace } from "../test/harness/anchors.ts";
-import { playHistories } from "../test/harness/edit-oracle.ts";
-import { workbench } from "../test/harness/workbench.ts";
-import { onEachHost } from "../test/harness/world.ts";
+import { playHistories } from "../test/harness/checks/edit-oracle.ts";
+import { workbench } from "../test/harness/in-process/file-tools.ts";
+import { onEachHost } from "../test/harness/real-hosts/world.ts";
+import { replace } from "../test/harness/replies/anchors.ts";
 import { report } from "./report.ts";
 
 const sources = (folder, extension) =>

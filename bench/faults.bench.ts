@@ -1,10 +1,10 @@
 import { setTimeout as delay } from "node:timers/promises";
 import fc from "fast-check";
 import { expect } from "vitest";
-import { anchorOf, replace } from "../test/harness/anchors.ts";
-import { castThreeChildren, expectEachReportedOnce, killServer } from "../test/harness/faults.ts";
 import { CLI } from "../test/harness/machine.ts";
-import { onEachHost } from "../test/harness/world.ts";
+import { castThreeChildren, expectEachReportedOnce, killServer } from "../test/harness/real-hosts/faults.ts";
+import { onEachHost } from "../test/harness/real-hosts/world.ts";
+import { anchorOf, replace } from "../test/harness/replies/anchors.ts";
 
 /** `KILLS=50` makes a longer sweep, and `SEED` another. */
 const KILLS = Number(process.env.KILLS ?? 4);

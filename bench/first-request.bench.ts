@@ -1,10 +1,10 @@
 import { test } from "vitest";
 import { features } from "../src/features/index.ts";
 import { modelChoices } from "../src/features/models/index.ts";
-import { FakeHost } from "../test/harness/fake-host.ts";
-import { cast, task } from "../test/harness/team.ts";
-import { FIRST_REQUEST_LIMITS, tokensOf } from "../test/harness/tokens.ts";
-import { onEachHost } from "../test/harness/world.ts";
+import { FIRST_REQUEST_LIMITS, tokensOf } from "../test/harness/checks/tokens.ts";
+import { startBelay } from "../test/harness/in-process/index.ts";
+import { onEachHost } from "../test/harness/real-hosts/world.ts";
+import { cast, task } from "../test/harness/replies/children.ts";
 import { report } from "./report.ts";
 
 const MODELS = ["m", "claude-opus-5", "gpt-5.6-sol"];
@@ -36,7 +36,7 @@ onEachHost((scenario, host) => {
 
 test.each([300, 3000])("choosing among %i models", async (size) => {
   const offered = Array.from({ length: size }, (_, n) => `provider-${n % 10}/vendor/model-${n}-20260101`);
-  const { belay } = FakeHost.start(features, {}, offered);
+  const { belay } = startBelay(features, {}, { offered });
   const times = [];
   for (let round = 0; round < 9; round++) {
     const startedAt = performance.now();

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { encode } from "gpt-tokenizer";
 import { expect } from "vitest";
-import { HOOK_HOSTS } from "../test/harness/hosts.ts";
-import { onEachHost } from "../test/harness/world.ts";
+import { HOOK_HOSTS } from "../test/harness/real-hosts/hosts.ts";
+import { onEachHost } from "../test/harness/real-hosts/world.ts";
 import { report } from "./report.ts";
 
 const CALLS = 40;

@@ -7,8 +7,8 @@ import { longSessions } from "../src/features/long-sessions/index.ts";
 import { Catalog, mcp } from "../src/features/mcp/index.ts";
 import { plans } from "../src/features/plans/index.ts";
 import { skills } from "../src/features/skills/index.ts";
-import { tempProject } from "../test/harness/in-process.ts";
-import { httpServer, stdioServer } from "../test/harness/mcp/servers.ts";
+import { tempProject } from "../test/harness/in-process/index.ts";
+import { httpServer, stdioServer } from "../test/harness/mocks/mcp/servers.ts";
 import { report } from "./report.ts";
 
 const range = (length) => Array.from({ length }, (_, n) => n);

@@ -1,5 +1,5 @@
-import { crashTeam } from "../test/harness/team-crash.ts";
-import { onEachHost } from "../test/harness/world.ts";
+import { crashTeam } from "../test/harness/real-hosts/team-crash.ts";
+import { onEachHost } from "../test/harness/real-hosts/world.ts";
 import { report } from "./report.ts";
 
 onEachHost((scenario, host) => {

@@ -1,8 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { expect } from "vitest";
-import { cast } from "../test/harness/team.ts";
-import { createTeam, mail } from "../test/harness/team-mode.ts";
-import { onEachHost } from "../test/harness/world.ts";
+import { onEachHost } from "../test/harness/real-hosts/world.ts";
+import { cast } from "../test/harness/replies/children.ts";
+import { createTeam, mail } from "../test/harness/replies/teams.ts";
 import { report } from "./report.ts";
 
 const ROUNDS = 7;

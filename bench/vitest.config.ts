@@ -5,7 +5,7 @@ export default defineConfig({
   plugins: [textFiles],
   test: {
     include: ["bench/*.bench.ts"],
-    globalSetup: "test/harness/install-hosts.ts",
+    globalSetup: "test/harness/real-hosts/install.ts",
     fileParallelism: false,
     disableConsoleIntercept: true,
     testTimeout: 900_000,

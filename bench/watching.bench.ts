@@ -1,8 +1,8 @@
 import { test, vi } from "vitest";
 import { notifications } from "../src/features/notifications/index.ts";
 import { watch } from "../src/features/watch/index.ts";
-import { tempProject } from "../test/harness/in-process.ts";
-import { Services } from "../test/harness/services.ts";
+import { tempProject } from "../test/harness/in-process/index.ts";
+import { Services } from "../test/harness/mocks/services.ts";
 import { report } from "./report.ts";
 
 const USAGE = { input: 900, output: 50, reasoning: 0, cacheRead: 8000, cacheWrite: 0, cost: 0.01 };
@@ -34,7 +34,7 @@ test.each([100, 10_000, 100_000])("views of a journal with %i entries", async (e
     await belay.gate.turnEnded(child, { kind: "finished", reply: "" });
   }
   for (const args of [["status"], ["report", "--html"]]) {
-    report(`${entries} entries: belay ${args.join(" ")}`, await timed(3, () => project.cli(args)));
+    report(`${entries} entries: belay ${args.join(" ")}`, await timed(3, () => project.belay(args)));
   }
 
   const closed = new AbortController();

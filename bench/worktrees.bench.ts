@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { terminals } from "../src/features/terminals/index.ts";
 import { merge, Worktrees, worktrees } from "../src/features/worktrees/index.ts";
-import { tempProject } from "../test/harness/in-process.ts";
+import { tempProject } from "../test/harness/in-process/index.ts";
 import { report } from "./report.ts";
 
 const RUNS = 3;

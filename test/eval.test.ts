@@ -5,8 +5,8 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { readTask, runHiddenCheck, setUpProject, taskNames } from "../eval/tasks.ts";
 import { scriptedProvider } from "../src/demo/sandbox.ts";
 import { ScriptedModel } from "../src/demo/scripted-model.ts";
-import { anchorOf, replace } from "./harness/anchors.ts";
 import { Machine } from "./harness/machine.ts";
+import { anchorOf, replace } from "./harness/replies/anchors.ts";
 
 function newMachine() {
   const machine = new Machine();

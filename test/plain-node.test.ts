@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packageRoot } from "../src/core/system/paths.ts";
-import { tempProject } from "./harness/in-process.ts";
+import { tempProject } from "./harness/in-process/index.ts";
 
 // A stand-in for OpenCode's desktop app, which loads the built plugin in Node and not in Bun.
 const HOST = `

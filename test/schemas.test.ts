@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { inputSchemaOf } from "../src/core/tools/run.ts";
 import { features } from "../src/features/index.ts";
-import { tempProject } from "./harness/in-process.ts";
-import { untyped } from "./harness/schemas.ts";
+import { untyped } from "./harness/checks/schemas.ts";
+import { tempProject } from "./harness/in-process/index.ts";
 
 const ALL_ON = { team_mode: { enabled: true }, experimental: { task_system: true }, monitor: { enabled: true } };
 

@@ -2,13 +2,13 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { features } from "../src/features/index.ts";
-import { todos, viaGateway } from "./harness/calls.ts";
-import { FakeHost } from "./harness/fake-host.ts";
-import { background, cast } from "./harness/team.ts";
+import { startBelay } from "./harness/in-process/index.ts";
+import { todos, viaGateway } from "./harness/replies/calls.ts";
+import { background, cast } from "./harness/replies/children.ts";
 
 // Where work must not go on, with every feature at once.
 
-const start = (settings = {}) => FakeHost.start(features, { disabled_features: ["notifications"], ...settings });
+const start = (settings = {}) => startBelay(features, { disabled_features: ["notifications"], ...settings });
 const twoOpen = todos({ "test on a phone": "pending", ship: "pending" });
 const done = { text: "Done." };
 

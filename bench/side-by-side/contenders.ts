@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { packageRoot } from "../../src/core/system/paths.ts";
 import { pluginSpec } from "../../src/hosts/opencode/server.ts";
-import { viaGateway } from "../../test/harness/calls.ts";
 import { CLI } from "../../test/harness/machine.ts";
+import { viaGateway } from "../../test/harness/replies/calls.ts";
 
 export const PEERS = join(packageRoot(), "pinned", "peers");
 export const STALL_LIMIT_MS = 10_000;

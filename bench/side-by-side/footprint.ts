@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { features } from "../../src/features/index.ts";
 import { toolCall } from "../../src/hosts/opencode/tool-calls.ts";
-import { tempProject } from "../../test/harness/in-process.ts";
+import { tempProject } from "../../test/harness/in-process/index.ts";
 import { report } from "../report.ts";
 import { PEERS } from "./contenders.ts";
 import { range, read, shell } from "./rig.ts";

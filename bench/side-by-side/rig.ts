@@ -7,9 +7,9 @@ import { scriptedProvider } from "../../src/demo/sandbox.ts";
 import { ScriptedModel } from "../../src/demo/scripted-model.ts";
 import { Api } from "../../src/hosts/opencode/api.ts";
 import { remoteFor } from "../../src/hosts/opencode/driver.ts";
-import { serve } from "../../test/harness/chat.ts";
-import { hostNamed } from "../../test/harness/hosts.ts";
 import { Machine } from "../../test/harness/machine.ts";
+import { serve } from "../../test/harness/real-hosts/chat.ts";
+import { hostNamed } from "../../test/harness/real-hosts/hosts.ts";
 
 const PATIENCE_MS = 60_000;
 const NO_TELEMETRY = { OMO_DISABLE_POSTHOG: "1", OMO_SEND_ANONYMOUS_TELEMETRY: "0" };

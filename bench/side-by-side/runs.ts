@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { vi } from "vitest";
-import { stall, todos } from "../../test/harness/calls.ts";
+import { stall, todos } from "../../test/harness/replies/calls.ts";
 import { inBackground } from "./contenders.ts";
 import { done, shell } from "./rig.ts";
 import { row } from "./row.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { stall, todos } from "../../test/harness/calls.ts";
-import { after } from "../../test/harness/team.ts";
+import { stall, todos } from "../../test/harness/replies/calls.ts";
+import { after } from "../../test/harness/replies/children.ts";
 import { inBackground, STALL_LIMIT_MS } from "./contenders.ts";
 import { done } from "./rig.ts";
 import { row } from "./row.ts";

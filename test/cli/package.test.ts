@@ -7,7 +7,7 @@ import { afterAll, expect, test } from "vitest";
 import { git } from "../../src/core/system/git.ts";
 import { packageRoot } from "../../src/core/system/paths.ts";
 import { Machine } from "../harness/machine.ts";
-import { onEachHost } from "../harness/world.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "belay-package-"));
 afterAll(() => rmSync(folder, { recursive: true, force: true }));

@@ -1,9 +1,9 @@
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
-import { viaGateway } from "../harness/calls.ts";
-import { hostNamed } from "../harness/hosts.ts";
-import { task } from "../harness/team.ts";
-import { onEachHost } from "../harness/world.ts";
+import { hostNamed } from "../harness/real-hosts/hosts.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { viaGateway } from "../harness/replies/calls.ts";
+import { task } from "../harness/replies/children.ts";
 
 const done = { text: "Done." };
 

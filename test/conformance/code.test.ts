@@ -1,9 +1,9 @@
 import { expect } from "vitest";
 import { eventually, PROGRAMS, processesOf } from "../code/desk.ts";
 import { TYPESCRIPT } from "../code/languages.ts";
-import { anchorOf } from "../harness/anchors.ts";
-import { viaGateway } from "../harness/calls.ts";
-import { onEachHost } from "../harness/world.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { anchorOf } from "../harness/replies/anchors.ts";
+import { viaGateway } from "../harness/replies/calls.ts";
 
 const done = { text: "Done." };
 const LIB = "export function add(a: number, b: number) {";

@@ -2,8 +2,8 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { encode } from "gpt-tokenizer";
 import { expect } from "vitest";
-import { cast, occurrences, task } from "../harness/team.ts";
-import { onEachHost } from "../harness/world.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { cast, occurrences, task } from "../harness/replies/children.ts";
 
 const done = { text: "Done." };
 const markdown = (head, body) => `---\n${head}\n---\n${body}\n`;

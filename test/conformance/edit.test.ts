@@ -1,9 +1,9 @@
 import { chmodSync, lstatSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { anchorOf, replace } from "../harness/anchors.ts";
-import { viaGateway } from "../harness/calls.ts";
-import { onEachHost } from "../harness/world.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { anchorOf, replace } from "../harness/replies/anchors.ts";
+import { viaGateway } from "../harness/replies/calls.ts";
 
 const done = { text: "Done." };
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";

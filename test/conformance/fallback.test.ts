@@ -1,7 +1,7 @@
 import { expect } from "vitest";
-import { stall } from "../harness/calls.ts";
-import { cast, occurrences, task } from "../harness/team.ts";
-import { onEachHost } from "../harness/world.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { stall } from "../harness/replies/calls.ts";
+import { cast, occurrences, task } from "../harness/replies/children.ts";
 
 const modelsAsked = (world) => world.model.requests.map(({ body }) => body.model);
 const noticesIn = (chat) => chat.journal().flatMap(({ type, data }) => (type === "notice" ? data.text : []));

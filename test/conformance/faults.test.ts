@@ -1,12 +1,12 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect } from "vitest";
 import { Inbox } from "../../src/core/gate/inbox.ts";
-import { anchorOf, replace } from "../harness/anchors.ts";
-import { todos } from "../harness/calls.ts";
-import { Chat, serve } from "../harness/chat.ts";
-import { castThreeChildren, expectEachReportedOnce } from "../harness/faults.ts";
-import { background, cast, occurrences } from "../harness/team.ts";
-import { onEachHost } from "../harness/world.ts";
+import { Chat, serve } from "../harness/real-hosts/chat.ts";
+import { castThreeChildren, expectEachReportedOnce } from "../harness/real-hosts/faults.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { anchorOf, replace } from "../harness/replies/anchors.ts";
+import { todos } from "../harness/replies/calls.ts";
+import { background, cast, occurrences } from "../harness/replies/children.ts";
 
 const done = { text: "Done." };
 

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
-import { stall } from "../harness/calls.ts";
-import { cast, task } from "../harness/team.ts";
-import { onEachHost } from "../harness/world.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { stall } from "../harness/replies/calls.ts";
+import { cast, task } from "../harness/replies/children.ts";
 
 const done = { text: "Done." };
 

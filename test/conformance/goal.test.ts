@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { stall, viaGateway } from "../harness/calls.ts";
-import { onEachHost } from "../harness/world.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { stall, viaGateway } from "../harness/replies/calls.ts";
 
 const done = { text: "Done." };
 const LOOP = '--check "test -f made" make the file';

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { packageRoot } from "../../src/core/system/paths.ts";
 import { CLI } from "../harness/machine.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
 import { Terminal } from "../harness/terminal.ts";
-import { onEachHost } from "../harness/world.ts";
 
 const CONFIG = "~/.config/opencode/opencode.json";
 

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { scriptedProvider } from "../../src/demo/sandbox.ts";
-import { todos, viaGateway } from "../harness/calls.ts";
-import { onEachHost } from "../harness/world.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { todos, viaGateway } from "../harness/replies/calls.ts";
 
 const OVERFLOW = { status: 400, text: "This model's maximum context length is 200000 tokens." };
 const SUMMARY = { text: "## Objective\n- Some work." };

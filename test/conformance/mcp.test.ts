@@ -1,7 +1,7 @@
 import { expect, vi } from "vitest";
-import { viaGateway } from "../harness/calls.ts";
-import { httpServer, silentServer, stdioServer } from "../harness/mcp/servers.ts";
-import { onEachHost } from "../harness/world.ts";
+import { httpServer, silentServer, stdioServer } from "../harness/mocks/mcp/servers.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { viaGateway } from "../harness/replies/calls.ts";
 
 onEachHost((scenario) => {
   scenario(

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, vi } from "vitest";
-import { mockNotifier, Services } from "../harness/services.ts";
-import { after, background, cast } from "../harness/team.ts";
-import { onEachHost } from "../harness/world.ts";
+import { mockNotifier, Services } from "../harness/mocks/services.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { after, background, cast } from "../harness/replies/children.ts";
 
 const until = (look) => vi.waitFor(look, { timeout: 30_000 });
 

@@ -1,11 +1,11 @@
 import { createServer } from "node:http";
 import { expect, onTestFinished } from "vitest";
-import { anchorOf, replace } from "../harness/anchors.ts";
-import { viaGateway } from "../harness/calls.ts";
-import { httpServer } from "../harness/mcp/servers.ts";
-import { cast, task } from "../harness/team.ts";
+import { httpServer } from "../harness/mocks/mcp/servers.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { anchorOf, replace } from "../harness/replies/anchors.ts";
+import { viaGateway } from "../harness/replies/calls.ts";
+import { cast, task } from "../harness/replies/children.ts";
 import { Terminal } from "../harness/terminal.ts";
-import { onEachHost } from "../harness/world.ts";
 
 const done = { text: "Done." };
 

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { viaGateway } from "../harness/calls.ts";
-import { onEachHost } from "../harness/world.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { viaGateway } from "../harness/replies/calls.ts";
 
 const FILE = ".belay/plans/site.md";
 const PLAN = `## TODOs

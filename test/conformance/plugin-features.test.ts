@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { expect } from "vitest";
 import { PROGRAMS } from "../code/desk.ts";
-import { todos, viaGateway } from "../harness/calls.ts";
-import { EVERY_HOST, HOOK_HOSTS } from "../harness/hosts.ts";
-import { httpServer } from "../harness/mcp/servers.ts";
-import { occurrences } from "../harness/team.ts";
-import { onEachHost } from "../harness/world.ts";
+import { httpServer } from "../harness/mocks/mcp/servers.ts";
+import { EVERY_HOST, HOOK_HOSTS } from "../harness/real-hosts/hosts.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { todos, viaGateway } from "../harness/replies/calls.ts";
+import { occurrences } from "../harness/replies/children.ts";
 
 const done = { text: "Done." };
 const skill = (name, body) => `---\nname: ${name}\ndescription: A skill\n---\n${body}`;

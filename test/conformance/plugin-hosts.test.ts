@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import { stall, viaGateway } from "../harness/calls.ts";
-import { after, cast } from "../harness/team.ts";
-import { onEachHost } from "../harness/world.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { stall, viaGateway } from "../harness/replies/calls.ts";
+import { after, cast } from "../harness/replies/children.ts";
 
 const done = { text: "Done." };
 const propose = (command) => viaGateway("update_goal", { criteria: [{ description: "it works", command }] });

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { onEachHost } from "../harness/world.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
 
 const bare = { alone: true, installed: false };
 

@@ -1,10 +1,10 @@
 import { expect } from "vitest";
 import { features } from "../../src/features/index.ts";
-import { FakeHost } from "../harness/fake-host.ts";
-import { untyped } from "../harness/schemas.ts";
-import { cast, task } from "../harness/team.ts";
-import { FIRST_REQUEST_LIMITS, tokensOf } from "../harness/tokens.ts";
-import { onEachHost } from "../harness/world.ts";
+import { untyped } from "../harness/checks/schemas.ts";
+import { FIRST_REQUEST_LIMITS, tokensOf } from "../harness/checks/tokens.ts";
+import { startBelay } from "../harness/in-process/index.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { cast, task } from "../harness/replies/children.ts";
 
 const SUBAGENTS = ["sisyphus-junior", "oracle", "librarian", "explore", "multimodal-looker", "metis", "momus"];
 const done = { text: "Done." };
@@ -57,7 +57,7 @@ onEachHost((scenario, host) => {
   });
 
   scenario("every tool of Belay's has a schema that a strict provider accepts", async (world) => {
-    const direct_tools = FakeHost.start(features).belay.toolNames;
+    const direct_tools = startBelay(features).belay.toolNames;
     expect(direct_tools).toEqual(expect.arrayContaining(["create_goal", "look_at"]));
     world.configure({ direct_tools: direct_tools.filter((name) => name !== "get_goal"), hashline_edit: true });
     await (await world.chat()).say("hi");

@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { stall, todos } from "../harness/calls.ts";
-import { EVERY_HOST, OPENCODES } from "../harness/hosts.ts";
-import { onEachHost } from "../harness/world.ts";
+import { EVERY_HOST, OPENCODES } from "../harness/real-hosts/hosts.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { stall, todos } from "../harness/replies/calls.ts";
 
 const CHECK = "sh check.sh";
 const BROKEN = {

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { expect } from "vitest";
 import { scriptedProvider } from "../../src/demo/sandbox.ts";
-import { stall, todos, viaGateway } from "../harness/calls.ts";
-import { after, background, cast, occurrences, task } from "../harness/team.ts";
-import { onEachHost } from "../harness/world.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { stall, todos, viaGateway } from "../harness/replies/calls.ts";
+import { after, background, cast, occurrences, task } from "../harness/replies/children.ts";
 
 const withHelper = { agent: { helper: { mode: "subagent", description: "The user's own", prompt: "Help." } } };
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";

@@ -1,8 +1,8 @@
 import { expect } from "vitest";
-import { after, cast, occurrences } from "../harness/team.ts";
-import { crashTeam } from "../harness/team-crash.ts";
-import { claim, createTeam, mail, member, teamCall } from "../harness/team-mode.ts";
-import { onEachHost } from "../harness/world.ts";
+import { crashTeam } from "../harness/real-hosts/team-crash.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { after, cast, occurrences } from "../harness/replies/children.ts";
+import { claim, createTeam, mail, member, teamCall } from "../harness/replies/teams.ts";
 
 const silent = { text: "Idle." };
 

@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { expect, onTestFinished, vi } from "vitest";
-import { stall, viaGateway } from "../harness/calls.ts";
-import { Chat, serve } from "../harness/chat.ts";
-import { background, cast } from "../harness/team.ts";
+import { Chat, serve } from "../harness/real-hosts/chat.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { stall, viaGateway } from "../harness/replies/calls.ts";
+import { background, cast } from "../harness/replies/children.ts";
 import { Terminal } from "../harness/terminal.ts";
-import { onEachHost } from "../harness/world.ts";
 
 const soon = (check) => vi.waitFor(check, { timeout: 90_000, interval: 200 });
 const keys = (tmux_command, wait_for) => viaGateway("interactive_bash", { tmux_command, wait_for });

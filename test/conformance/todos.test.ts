@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { stall, todos } from "../harness/calls.ts";
-import { onEachHost } from "../harness/world.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { stall, todos } from "../harness/replies/calls.ts";
 
 const pause = { text: "I did a step." };
 const twoOpen = todos({ first: "in_progress", second: "pending" });

@@ -2,9 +2,9 @@ import { cpSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
 import { packageRoot } from "../../src/core/system/paths.ts";
-import { background, cast } from "../harness/team.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { background, cast } from "../harness/replies/children.ts";
 import { Terminal } from "../harness/terminal.ts";
-import { onEachHost } from "../harness/world.ts";
 
 const done = { text: "Done." };
 

@@ -1,8 +1,8 @@
 import { expect, vi } from "vitest";
-import { stall } from "../harness/calls.ts";
-import { OPENCODES } from "../harness/hosts.ts";
-import { after, cast, task } from "../harness/team.ts";
-import { onEachHost } from "../harness/world.ts";
+import { OPENCODES } from "../harness/real-hosts/hosts.ts";
+import { onEachHost } from "../harness/real-hosts/world.ts";
+import { stall } from "../harness/replies/calls.ts";
+import { after, cast, task } from "../harness/replies/children.ts";
 
 onEachHost(
   (scenario, host) => {

@@ -1,5 +1,5 @@
 import { isOpen, report, supervisorOf } from "../../src/features/tasks/index.ts";
-import { stall } from "../harness/calls.ts";
+import { stall } from "../harness/replies/calls.ts";
 
 export const RESUME = "The check fails.";
 const FIRST = { provider: "mock", id: "first" };

@@ -1,6 +1,6 @@
 import { isOwnMessage } from "../../src/core/gate/marking.ts";
 import { perSession } from "../../src/core/session.ts";
-import { occurrences } from "../harness/team.ts";
+import { occurrences } from "../harness/replies/children.ts";
 import { RESUME } from "./model.ts";
 
 export const SETTINGS = {

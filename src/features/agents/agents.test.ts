@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { tempProject } from "../../../test/harness/in-process.ts";
+import { tempProject } from "../../../test/harness/in-process/index.ts";
 import { toolCall } from "../../hosts/opencode/tool-calls.ts";
 import { claudeCode } from "../claude-code/index.ts";
 import { models } from "../models/index.ts";

@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
-import { stall } from "../../../test/harness/calls.ts";
-import { FakeHost } from "../../../test/harness/fake-host.ts";
-import { tempProject } from "../../../test/harness/in-process.ts";
-import { background, cast, task } from "../../../test/harness/team.ts";
+import { startBelay, tempProject } from "../../../test/harness/in-process/index.ts";
+import { stall } from "../../../test/harness/replies/calls.ts";
+import { background, cast, task } from "../../../test/harness/replies/children.ts";
 import { agents } from "../agents/index.ts";
 import { fallback } from "../fallback/index.ts";
 import { models } from "../models/index.ts";
@@ -10,7 +9,7 @@ import { tasks } from "../tasks/index.ts";
 import { budgets } from "./index.ts";
 import { limitsOf } from "./limits.ts";
 
-const start = (settings?) => FakeHost.start([tasks, agents, models, fallback, budgets], settings);
+const start = (settings?) => startBelay([tasks, agents, models, fallback, budgets], settings);
 const done = { text: "Done." };
 const breed = ({ prompt, text }) => (text === prompt ? { calls: [background("kid"), background("kid")] } : done);
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { tempProject } from "../../../test/harness/in-process.ts";
+import { tempProject } from "../../../test/harness/in-process/index.ts";
 import { toolCall } from "../../hosts/opencode/tool-calls.ts";
 import { claudeCode, enabledPlugins } from "./index.ts";
 

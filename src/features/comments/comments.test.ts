@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { workbench } from "../../../test/harness/workbench.ts";
+import { workbench } from "../../../test/harness/in-process/file-tools.ts";
 import { comments } from "./index.ts";
 
 const faultsIn = (output) =>

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { anchorOf } from "../../../test/harness/anchors.ts";
-import { workbench } from "../../../test/harness/workbench.ts";
+import { workbench } from "../../../test/harness/in-process/file-tools.ts";
+import { anchorOf } from "../../../test/harness/replies/anchors.ts";
 import { edit } from "./index.ts";
 
 const SOURCE = "\xEF\xBB\xBF// caf\xE9\r\nfunction a() {\r\n  return '}';\r\n}\r\nfunction b() {\r\n}\r\n";

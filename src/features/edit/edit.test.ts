@@ -1,8 +1,8 @@
 import { linkSync, lstatSync, readdirSync, symlinkSync, truncateSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { replace } from "../../../test/harness/anchors.ts";
-import { playHistories } from "../../../test/harness/edit-oracle.ts";
-import { workbench } from "../../../test/harness/workbench.ts";
+import { playHistories } from "../../../test/harness/checks/edit-oracle.ts";
+import { workbench } from "../../../test/harness/in-process/file-tools.ts";
+import { replace } from "../../../test/harness/replies/anchors.ts";
 import { changeFiles, edit, resolveAnchor, showLines } from "./index.ts";
 
 const anchorsIn = (shown) =>

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { stall } from "../../../test/harness/calls.ts";
-import { FakeHost } from "../../../test/harness/fake-host.ts";
-import { task } from "../../../test/harness/team.ts";
+import { startBelay } from "../../../test/harness/in-process/index.ts";
+import { stall } from "../../../test/harness/replies/calls.ts";
+import { task } from "../../../test/harness/replies/children.ts";
 import { agents } from "../agents/index.ts";
 import { models } from "../models/index.ts";
 import { tasks } from "../tasks/index.ts";
@@ -13,7 +13,7 @@ const done = { text: "Done." };
 /** Sisyphus on m, then b and c. `statuses` says how each model fails. */
 function start(statuses, settings = {}, offered = OFFERED) {
   const chain = { agents: { sisyphus: { fallback_models: ["mock/b", "mock/c"] } } };
-  const host = FakeHost.start([tasks, agents, models, fallback], { ...chain, ...settings }, offered);
+  const host = startBelay([tasks, agents, models, fallback], { ...chain, ...settings }, { offered });
   host.answer = ({ session }) => (statuses[session.model.id] ? { status: statuses[session.model.id] } : done);
   return { host, asked: () => host.requests.map(({ model }) => model.split("/")[1]).join(" ") };
 }

@@ -1,6 +1,6 @@
 import { chmodSync, existsSync } from "node:fs";
 import { expect, test, vi } from "vitest";
-import { tempProject } from "../../../test/harness/in-process.ts";
+import { tempProject } from "../../../test/harness/in-process/index.ts";
 import { runTool } from "../../core/tools/run.ts";
 import { codexDialect } from "../../hosts/codex/dialect.ts";
 import { HookHost } from "../../hosts/hooks/host.ts";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { tempProject } from "../../../test/harness/in-process.ts";
+import { tempProject } from "../../../test/harness/in-process/index.ts";
 import { longSessions } from "./index.ts";
 
 const shell = (command) => ({ id: "call", name: "bash", kind: "shell", args: {}, paths: [], command });

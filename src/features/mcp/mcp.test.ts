@@ -2,8 +2,8 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { tempProject } from "../../../test/harness/in-process.ts";
-import { httpServer, oauthServer, silentServer, stdioServer } from "../../../test/harness/mcp/servers.ts";
+import { tempProject } from "../../../test/harness/in-process/index.ts";
+import { httpServer, oauthServer, silentServer, stdioServer } from "../../../test/harness/mocks/mcp/servers.ts";
 import { claudeCode } from "../claude-code/index.ts";
 import { skills } from "../skills/index.ts";
 import { Catalog, mcp } from "./index.ts";
@@ -20,7 +20,7 @@ test("lists, calls, reads and prompts over HTTP, connecting at first use", async
   const servers = { context7: { url: server.url, headers: { "x-key": "${DOCS_KEY}-${UNSET:-fallback}" } } };
   const { belay, session, call, permits } = tempProject({
     [CONFIG]: { mcp: { servers }, disabled_tools: ["context7_pid"] },
-  }).open(features);
+  }).open(features, { agents: async () => [{ name: "reader", canEdit: false }] });
   await belay.onPrompt(session, "hello");
   expect(server.requests).toEqual([]);
 
@@ -117,7 +117,7 @@ test("a repository's servers wait for trust, hide no built-in, and get no secret
   expect(new Catalog(belay).named("context7").origin).toBe("built-in");
   for (const name of ["local_pid", "tools_pid"]) await expect(call(name)).rejects.toThrow("belay trust");
 
-  expect((await project.cli(["trust", "--yes"])).stdout).toMatch(/MCP server in .*SKILL\.md/);
+  expect((await project.belay(["trust", "--yes"])).stdout).toMatch(/MCP server in .*SKILL\.md/);
   expect(await call("local_env", { name: "SEEN" })).toBe("plain");
   expect(await call("local_env", { name: "MY_TOKEN" })).toBe("undefined");
   await expect(call("greedy_pid")).rejects.toThrow(/secret MY_TOKEN.*mcp_env_allowlist/);
@@ -171,7 +171,8 @@ test("OAuth: logs in, keeps tokens private, refreshes, steps up and logs out", a
     "~/browser": `#!${process.execPath}\nfetch(process.argv[2]).catch(() => {});`,
   });
   chmodSync(project.resolve("~/browser"), 0o755);
-  const oauth = (...args) => project.cli(["mcp", "oauth", ...args], { env: { BROWSER: project.resolve("~/browser") } });
+  const oauth = (...args) =>
+    project.belay(["mcp", "oauth", ...args], { env: { BROWSER: project.resolve("~/browser") } });
   const { call } = project.open(features);
   const echo = () => call("vault_echo", { say: "hi" });
   await expect(echo()).rejects.toThrow("belay mcp oauth login vault");

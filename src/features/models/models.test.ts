@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { tempProject } from "../../../test/harness/in-process.ts";
+import { tempProject } from "../../../test/harness/in-process/index.ts";
 import { modelName, parseModel } from "../../core/session.ts";
 import { agents } from "../agents/index.ts";
 import { keywords } from "../keywords/index.ts";

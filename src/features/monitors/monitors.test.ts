@@ -1,15 +1,14 @@
 import { expect, test, vi } from "vitest";
-import { viaGateway } from "../../../test/harness/calls.ts";
-import { FakeHost } from "../../../test/harness/fake-host.ts";
-import { tempProject } from "../../../test/harness/in-process.ts";
-import { after, cast } from "../../../test/harness/team.ts";
+import { startBelay, tempProject } from "../../../test/harness/in-process/index.ts";
+import { viaGateway } from "../../../test/harness/replies/calls.ts";
+import { after, cast } from "../../../test/harness/replies/children.ts";
 import { features } from "../index.ts";
 import { monitors } from "./index.ts";
 
 const soon = (check) => vi.waitFor(check, 20_000);
 
 test("a flood is reported in one bounded message, once the turn has ended", async () => {
-  const host = FakeHost.start(features, { monitor: { batch_max_lines: 2 } });
+  const host = startBelay(features, { monitor: { batch_max_lines: 2 } });
   const command = "seq 100000; printf '\\033[31mlast 77\\033[0m'";
   const ended = () => soon(async () => expect(await call("monitor_list")).toContain("No monitor"));
   const call = async (tool, args = {}) => {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { tempProject } from "../../../test/harness/in-process.ts";
-import { mockNotifier, Services, TOKEN } from "../../../test/harness/services.ts";
+import { tempProject } from "../../../test/harness/in-process/index.ts";
+import { mockNotifier, Services, TOKEN } from "../../../test/harness/mocks/services.ts";
 import { notifications } from "./index.ts";
 
 const USER_CONFIG = "~/.config/belay/belay.jsonc";
@@ -95,7 +95,7 @@ test("a webhook gets its events in order through an outage, and a repository's o
   await until(() => expect(services.requests).toHaveLength(3));
   expect(services.requests.slice(1)).toMatchObject([
     { body: { event: "session-start" }, headers: { authorization: TOKEN } },
-    { body: { event: "stop", sessionId: "session-2", text: "project finished", message: "Done." } },
+    { body: { event: "stop", sessionId: "main2", text: "project finished", message: "Done." } },
   ]);
 });
 
@@ -149,7 +149,7 @@ describe.each([
     services.write(service, "not a reply");
     services.write(service, "two", { to: posts[1] });
     services.write(service, "one\x1b[2J", { to: posts[0] });
-    const expected = [[`session-1: [reply from ${name}] one`], [`session-2: [reply from ${name}] two`]];
+    const expected = [[`main: [reply from ${name}] one`], [`main2: [reply from ${name}] two`]];
     await until(() => expect(hosts.map(({ relayed }) => relayed)).toEqual(expected));
 
     await hosts[0].belay.dispose();
@@ -169,7 +169,7 @@ describe.each([
     expect(services.at(path)[1].at - services.at(path)[0].at).toBeGreaterThanOrEqual(190);
     for (const text of ["too long", "one", "two"]) services.write(service, text, { to: posts[0] });
     await until(() => expect(posts).toHaveLength(3));
-    expect(relayed).toEqual(["session-1: one"]);
+    expect(relayed).toEqual(["main: one"]);
     expect(
       posts
         .map(({ text }) => text)

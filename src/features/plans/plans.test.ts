@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { tempProject } from "../../../test/harness/in-process.ts";
+import { tempProject } from "../../../test/harness/in-process/index.ts";
 import { goal } from "../goal/index.ts";
 import { worktrees } from "../worktrees/index.ts";
 import { Plans, plans, reportOnPlan } from "./index.ts";
@@ -138,7 +138,7 @@ test("a blocked step ends the work, and another session takes it up with the not
   const second = drive(project);
   expect(await second.start()).toMatch(/1 of 4 steps.*Ready now:\n- 1\..*Step 2: b uses tabs.*no phone/s);
   expect(await second.belay.onCompaction(second.session)).toMatch(/site\.md.*1 of 4 steps.*b uses tabs/s);
-  expect(JSON.parse((await project.cli(["boulder", "--json"])).stdout)).toEqual([
+  expect(JSON.parse((await project.belay(["boulder", "--json"])).stdout)).toEqual([
     { name: "site", file: FILE, status: "active", done: 1, total: 4 },
   ]);
 });
@@ -159,7 +159,7 @@ test("takes up the incumbent's active plan as a copy, once its checks are truste
   const { start, call, permits, belay } = drive(project);
   expect(await start()).toContain("belay trust");
   expect(existsSync(project.resolve(FILE))).toBe(false);
-  expect((await project.cli(["trust", "--yes"])).stdout).toMatch(/plan checks in .*\n {2}test -f a\n/);
+  expect((await project.belay(["trust", "--yes"])).stdout).toMatch(/plan checks in .*\n {2}test -f a\n/);
   expect(await start()).toMatch(/1 of 4 steps.*Use the old API/s);
   project.write({ a: "" });
   await call("plan_step", { step: "1" });

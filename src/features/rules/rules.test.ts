@@ -1,6 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { tempProject } from "../../../test/harness/in-process.ts";
+import { tempProject } from "../../../test/harness/in-process/index.ts";
 import { rules } from "./index.ts";
 
 const rule = (head, body) => `---\n${head}\n---\n${body}\n`;
@@ -136,7 +136,7 @@ test("belay rules says what applies and why, and names a broken file", async () 
     ".cursor/rules/py.mdc": rule("globs: *.py", "Python"),
     ".cursor/rules/src.mdc": rule("globs: src/**", "Source"),
     "src/AGENTS.md": "Agents",
-  }).cli(["rules", "src/a.d.ts"]);
+  }).belay(["rules", "src/a.d.ts"]);
   expect([code, stderr]).toEqual([1, expect.stringContaining("bad.md is skipped: alwaysApply must be true or false")]);
   expect(stdout).toBe(`Applies, strongest first:
   .belay/rules/all.md: always applies beneath its folder

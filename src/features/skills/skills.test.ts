@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { tempProject } from "../../../test/harness/in-process.ts";
+import { tempProject } from "../../../test/harness/in-process/index.ts";
 import { runTool } from "../../core/tools/run.ts";
 import { claudeCode } from "../claude-code/index.ts";
 import { features } from "../index.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { tempProject } from "../../../test/harness/in-process.ts";
+import { tempProject } from "../../../test/harness/in-process/index.ts";
 import { runTool } from "../../core/tools/run.ts";
 import { goal } from "../goal/index.ts";
 import { taskList } from "./index.ts";

@@ -1,16 +1,16 @@
 import { setImmediate as tick } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { stall, viaGateway } from "../../../test/harness/calls.ts";
-import { FakeHost } from "../../../test/harness/fake-host.ts";
-import { after, background, cast, occurrences, task } from "../../../test/harness/team.ts";
+import { startBelay } from "../../../test/harness/in-process/index.ts";
+import { stall, viaGateway } from "../../../test/harness/replies/calls.ts";
+import { after, background, cast, occurrences, task } from "../../../test/harness/replies/children.ts";
 import { agents } from "../agents/index.ts";
 import { budgets } from "../budgets/index.ts";
 import { fallback } from "../fallback/index.ts";
 import { models } from "../models/index.ts";
 import { isOpen, supervisorOf, tasks } from "./index.ts";
 
-const start = (settings?, offered?) => FakeHost.start([tasks, agents, models, fallback, budgets], settings, offered);
+const start = (settings?, offered?) => startBelay([tasks, agents, models, fallback, budgets], settings, { offered });
 const done = { text: "Done." };
 const tasksOf = (host, id = "main") => supervisorOf(host.belay).list(host.belay.session(id));
 const until = (read) => expect.poll(read, { interval: 5, timeout: 60_000 });

@@ -1,10 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { stall } from "../../../test/harness/calls.ts";
-import { FakeHost } from "../../../test/harness/fake-host.ts";
-import { after, cast, occurrences, task } from "../../../test/harness/team.ts";
-import { claim, createTeam, mail, member, teamCall, together } from "../../../test/harness/team-mode.ts";
+import { startBelay } from "../../../test/harness/in-process/index.ts";
+import { stall } from "../../../test/harness/replies/calls.ts";
+import { after, cast, occurrences, task } from "../../../test/harness/replies/children.ts";
+import { claim, createTeam, mail, member, teamCall, together } from "../../../test/harness/replies/teams.ts";
 import { agents } from "../agents/index.ts";
 import { budgets } from "../budgets/index.ts";
 import { fallback } from "../fallback/index.ts";
@@ -14,8 +14,7 @@ import { tasks } from "../tasks/index.ts";
 import { teams } from "./index.ts";
 
 const features = [tasks, agents, models, fallback, budgets, keywords, teams];
-const start = (limits = {}, more = {}) =>
-  FakeHost.start(features, { team_mode: { enabled: true, ...limits }, ...more });
+const start = (limits = {}, more = {}) => startBelay(features, { team_mode: { enabled: true, ...limits }, ...more });
 const done = { text: "Done." };
 const silent = { text: "" };
 const until = (read) => expect.poll(read, { interval: 5, timeout: 30_000 });
@@ -24,7 +23,7 @@ const heard = (of, role) => of(role).at(-1).text;
 test("the twelve tools are listed only in Team Mode", () => {
   const listed = (host) => host.belay.tools.filter(({ name }) => name.startsWith("team_"));
   expect(listed(start())).toHaveLength(12);
-  const off = FakeHost.start(features);
+  const off = startBelay(features);
   expect([listed(off), off.belay.rareTools.filter(({ name }) => name.startsWith("team_"))]).toEqual([[], []]);
 });
 
@@ -252,7 +251,7 @@ test.each([
   const members = host.requests.filter(({ session }) => session.parent);
   expect(members.map(({ session }) => session.agent).sort()).toEqual(roles);
   for (const { prompt } of members) expect(prompt).toContain("THE-DRAFT");
-  const plain = await promptOn(FakeHost.start(features));
+  const plain = await promptOn(startBelay(features));
   expect([occurrences(plain, '"prompt":'), /team_/.test(plain), plain.includes("THE-SCOPE")]).toEqual([5, false, true]);
 });
 
@@ -262,7 +261,7 @@ test("the keywords brief the lead, unless they are switched off", async () => {
   expect(await briefing(start(), "hpp port it")).toContain('teamName "hyperplan"');
   const deaf = start({}, { keyword_detector: { disabled_keywords: ["hyperplan"] } });
   expect(await briefing(deaf, "hpp port it")).toBe("hpp port it");
-  const off = FakeHost.start(features);
+  const off = startBelay(features);
   expect(await briefing(off, "team mode: port it")).toBe("team mode: port it");
   expect(off.notices).toContainEqual(expect.stringContaining("team_mode.enabled"));
 });

@@ -1,6 +1,6 @@
 import { execSync } from "node:child_process";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { tempProject } from "../../../test/harness/in-process.ts";
+import { tempProject } from "../../../test/harness/in-process/index.ts";
 import { terminals } from "./index.ts";
 
 function start() {

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { stall } from "../../../test/harness/calls.ts";
-import { FakeHost } from "../../../test/harness/fake-host.ts";
+import { startBelay } from "../../../test/harness/in-process/index.ts";
 import { Machine } from "../../../test/harness/machine.ts";
-import { after, cast, task } from "../../../test/harness/team.ts";
+import { stall } from "../../../test/harness/replies/calls.ts";
+import { after, cast, task } from "../../../test/harness/replies/children.ts";
 import { Terminal } from "../../../test/harness/terminal.ts";
 import { features } from "../index.ts";
 
@@ -13,7 +13,7 @@ async function inTmux(settings, columns = 400) {
   const machine = new Machine();
   const terminal = await Terminal.open(machine, machine.home, ["sleep", "600"], { columns, rows: 60 });
   onTestFinished(() => terminal.close().then(() => machine.remove()));
-  const host = FakeHost.start(features, settings);
+  const host = startBelay(features, settings);
   vi.stubEnv("TMUX", `${terminal.socket},1,0`);
   vi.stubEnv("TMUX_PANE", "%0");
   const panes = (format) => terminal.run("list-panes", "-a", "-F", format).trim().split("\n");
@@ -80,7 +80,7 @@ test("tmux_visualization shows members and no other child", async () => {
 });
 
 test("outside tmux, the user is told once and the children work", async () => {
-  const host = FakeHost.start(features, { tmux: { enabled: true } });
+  const host = startBelay(features, { tmux: { enabled: true } });
   vi.stubEnv("TMUX", "");
   cast(host, { main: [{ calls: [task("one"), task("one")] }, { text: "Done." }], one: [{ text: "ok" }] });
   expect((await host.say("go")).status).toBe("done");

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
-import { tempProject } from "../../../test/harness/in-process.ts";
-import { Services } from "../../../test/harness/services.ts";
+import { tempProject } from "../../../test/harness/in-process/index.ts";
+import { Services } from "../../../test/harness/mocks/services.ts";
 import { tracing } from "./index.ts";
 
 const USER_CONFIG = "~/.config/belay/belay.jsonc";

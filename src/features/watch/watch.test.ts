@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import stringWidth from "string-width";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { tempProject } from "../../../test/harness/in-process.ts";
+import { tempProject } from "../../../test/harness/in-process/index.ts";
 import { CLI } from "../../../test/harness/machine.ts";
 import { Terminal } from "../../../test/harness/terminal.ts";
 import { budgets } from "../budgets/index.ts";
@@ -114,7 +114,7 @@ test("a report has the run's own changes and evidence, which a later prompt's ed
     injected: expect.arrayContaining([expect.objectContaining({ source: "goal", times: 1 })]),
     decisions: [{ kind: "continued", text: expect.stringContaining("failed (exit 1)") }, {}, { kind: "done" }],
   });
-  expect((await project.cli(["report"])).stdout).toMatch(/sisyphus +mock\/sisyphus-model +2 +800 +75% +50 +\$1\.00/);
+  expect((await project.belay(["report"])).stdout).toMatch(/sisyphus +mock\/sisyphus-model +2 +800 +75% +50 +\$1\.00/);
 
   await belay.onPrompt(session, "one more thing");
   await shell("edit");
@@ -135,7 +135,7 @@ test("text from a model or a repository stays text in every form", async () => {
   await finish();
   await settled;
   const [text, html, markdown] = await Promise.all(
-    [[], ["--html"], ["--markdown"]].map(async (form) => (await project.cli(["report", ...form])).stdout),
+    [[], ["--html"], ["--markdown"]].map(async (form) => (await project.belay(["report", ...form])).stdout),
   );
   for (const written of [text, html, markdown]) expect(written.replaceAll("\n", "")).not.toMatch(/\p{Cc}/u);
   expect(html).toContain("&#60;script&#62;");
@@ -153,8 +153,8 @@ test("work whose process has ended is not shown as running", async () => {
   await child("helper", "help");
   const owner = { pid: process.pid, started: "another time" };
   belay.store.records("watched").put(session.id, belay.root, { sessionId: session.id, working: true, owner });
-  expect((await project.cli(["status"])).stdout).toMatch(/^Belay cut off.*■ explore/s);
-  expect(await project.cli(["stop"])).toMatchObject({ code: 0, stdout: "Nothing is running.\n" });
+  expect((await project.belay(["status"])).stdout).toMatch(/^Belay cut off.*■ explore/s);
+  expect(await project.belay(["stop"])).toMatchObject({ code: 0, stdout: "Nothing is running.\n" });
 });
 
 test("status --watch follows a run in a terminal, and stop --all ends it from anywhere", async () => {
@@ -166,13 +166,13 @@ test("status --watch follows a run in a terminal, and stop --all ends it from an
   await belay.onPrompt(session, "work");
   await shell("npm test", await child("helper", "help"));
   await terminal.shows("Belay working", "→ bash npm test");
-  expect((await project.cli(["stop", "--all"], { cwd: project.machine.home })).stdout).toContain("Stopped session-1");
+  expect((await project.belay(["stop", "--all"], { cwd: project.machine.home })).stdout).toContain("Stopped main");
   await terminal.shows("Belay stopped", "Stopped by `belay stop`.", "■ explore");
 });
 
 test("an unknown session and an empty project get a plain message", async () => {
   const project = tempProject();
-  const [unknown, empty] = await Promise.all([project.cli(["stop", "--session-id", "x"]), project.cli(["report"])]);
+  const [unknown, empty] = await Promise.all([project.belay(["stop", "--session-id", "x"]), project.belay(["report"])]);
   expect(unknown).toMatchObject({ code: 2, stderr: expect.stringContaining('no session "x"') });
   expect(empty).toMatchObject({ code: 1, stderr: expect.stringContaining("nothing to report") });
 });

@@ -2,8 +2,8 @@ import { execSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { FakeHost } from "../../../test/harness/fake-host.ts";
-import { after, cast, task } from "../../../test/harness/team.ts";
+import { startBelay } from "../../../test/harness/in-process/index.ts";
+import { after, cast, task } from "../../../test/harness/replies/children.ts";
 import { Project } from "../../core/project.ts";
 import { features } from "../index.ts";
 import { merge, Worktrees } from "./index.ts";
@@ -22,7 +22,7 @@ function write(folder, files) {
 }
 
 function repository(files, settings = {}) {
-  const host = FakeHost.start(features, settings);
+  const host = startBelay(features, settings);
   const { root } = host.belay;
   write(root, files);
   sh(root, "git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm start");
@@ -185,7 +185,7 @@ test("an ignored file that a child wrote is named, and kept", async () => {
 });
 
 test("outside git, the task is refused and no child starts", async () => {
-  const host = FakeHost.start(features);
+  const host = startBelay(features);
   const of = cast(host, { main: [isolated("kid"), { text: "Done." }] });
   await host.say("go");
   expect(of("main")[1].news).toContain("A worktree needs a git repository");

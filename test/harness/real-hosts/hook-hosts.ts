@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { readText } from "../../src/core/system/files.ts";
-import { TOOL_PREFIX } from "../../src/hosts/claude/rules.ts";
-import { Stream } from "../../src/hosts/claude/stream.ts";
-import { AppServer } from "../../src/hosts/codex/app-server.ts";
-import { pinnedProgram } from "../../src/hosts/pinned.ts";
+import { readText } from "../../../src/core/system/files.ts";
+import { TOOL_PREFIX } from "../../../src/hosts/claude/rules.ts";
+import { Stream } from "../../../src/hosts/claude/stream.ts";
+import { AppServer } from "../../../src/hosts/codex/app-server.ts";
+import { pinnedProgram } from "../../../src/hosts/pinned.ts";
 
 const isBelays = ({ tool }) => ["belay", "todowrite", "skill"].includes(tool);
 

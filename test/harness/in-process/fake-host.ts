@@ -1,46 +1,54 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { setImmediate as tick } from "node:timers/promises";
-import { onTestFinished, vi } from "vitest";
-import { Belay } from "../../src/core/belay.ts";
-import { modelName, parseModel } from "../../src/core/session.ts";
-import { runTool } from "../../src/core/tools/run.ts";
-import { toolCall } from "../../src/hosts/opencode/tool-calls.ts";
+import { Belay } from "../../../src/core/belay.ts";
+import { modelName, parseModel } from "../../../src/core/session.ts";
+import { runTool } from "../../../src/core/tools/run.ts";
+import { toolCall } from "../../../src/hosts/opencode/tool-calls.ts";
 
 const STEP_USAGE = { input: 100, output: 10, reasoning: 0, cacheRead: 0, cacheWrite: 0, cost: 0.01 };
 
 /**
- * A host in memory, for quick tests of Belay's own logic. `answer(request)` plays every model. It gives `{ text }`,
- * `{ tool, args }`, `{ calls }` or an HTTP error `{ status, text }`. A tool that is not Belay's returns `args.output()`.
+ * A host in memory. A test either reports events to `belay` by hand, or has the host play whole turns with `say`.
+ * There `answer(request)` plays every model: it gives `{ text }`, `{ tool, args }`, `{ calls }` or an HTTP error
+ * `{ status, text }`. The host's own tools return `args.output()`.
  */
 export class FakeHost {
   can = { todoTool: false, goalCommand: false, fileArgument: "path", wake: true, act: true, children: true };
   answer = () => ({ text: "Done." });
+  /** Throws to refuse what a tool asks for. */
+  permit = async (_request) => {};
   /** Each has its `session`, its `model`, the session's first `prompt`, all its `text` and the `news` since the last. */
   requests = [];
+  /** What Belay has shown the user, sent to a model, and asked permission for. */
   notices = [];
+  sent = [];
+  permits = [];
   /** The sessions that are in a turn. */
   turns = new Map();
   #histories = new Map();
   #children = 0;
+  #calls = 0;
 
-  /** Starts Belay on a new fake host, in a temporary home and project that go when the test ends. */
-  static start(features, settings = {}, models = ["mock/m"]) {
-    const home = mkdtempSync(join(tmpdir(), "belay-"));
-    vi.stubEnv("HOME", home);
-    for (const name of ["CONFIG", "STATE", "DATA", "CACHE"]) vi.stubEnv(`XDG_${name}_HOME`, join(home, name));
-    for (const folder of ["project", "CONFIG/belay"]) mkdirSync(join(home, folder), { recursive: true });
-    writeFileSync(join(home, "CONFIG/belay/belay.jsonc"), JSON.stringify(settings));
-    const host = Object.assign(new FakeHost(), { offered: models.map(parseModel) });
-    host.belay = new Belay(join(home, "project"), features, host);
-    onTestFinished(async () => {
-      await host.belay.dispose();
-      vi.unstubAllEnvs();
-      rmSync(home, { recursive: true, force: true });
-    });
-    return host;
+  constructor(project, features, { can, offered = ["mock/m"], ...overrides } = {}) {
+    Object.assign(this, { project, can: { ...this.can, ...can }, offered: offered.map(parseModel) }, overrides);
+    this.belay = new Belay(project.directory, features, this);
   }
+
+  /** What a tool is run with. `refuse(request)` says which permissions to deny. */
+  context({ session = this.session, signal = new AbortController().signal, refuse = () => false } = {}) {
+    const permit = async (request) => {
+      this.permits.push(request);
+      if (refuse(request)) throw new Error("The host refused.");
+      await this.permit(request);
+    };
+    return { session, callId: `call${++this.#calls}`, signal, permit };
+  }
+
+  /** Calls a tool as a model would, with the hooks around it. Any but a listed tool or the host's goes to the gateway. */
+  call = (name, args = {}, options = {}) => {
+    const isDirect = args.output || this.belay.tools.some((tool) => tool.name === name);
+    const context = this.context(options);
+    return isDirect ? this.#run(name, args, context) : this.#run("belay", { tool: name, args }, context);
+  };
 
   /** A user's prompt to a main session. Resolves with the outcome that Belay settles on. */
   async say(text, id = "main") {
@@ -67,7 +75,10 @@ export class FakeHost {
     this.#start(session);
   }
 
+  /** Starts a turn only in a session that this host plays. */
   async send(session, text) {
+    this.sent.push(text);
+    if (!this.history(session.id).length) return;
     this.history(session.id).push({ role: "user", text });
     this.#start(session);
   }
@@ -130,7 +141,9 @@ export class FakeHost {
       const interjected = history.length > seen;
       history.splice(seen, 0, { role: "assistant", text: reply.text ?? "" });
       const calls = reply.calls ?? (reply.tool ? [reply] : []);
-      const results = await Promise.all(calls.map((call) => this.#call(session, call, signal)));
+      const run = ({ tool, args = {} }) =>
+        this.#run(tool, args, this.context({ session, signal })).catch((error) => `Error: ${error.message}`);
+      const results = await Promise.all(calls.map(run));
       if (signal.aborted) return;
       history.splice(seen + 1, 0, ...results.map((text) => ({ role: "user", text })));
       await this.belay.onUsage(session, STEP_USAGE);
@@ -152,16 +165,11 @@ export class FakeHost {
     return this.answer(request);
   }
 
-  async #call(session, { tool: name, args = {} }, signal) {
-    const call = toolCall(this.belay.directory, "call", name, args);
+  async #run(name, args, context) {
+    const call = toolCall(this.belay.directory, context.callId, name, args);
     const tool = this.belay.tools.find((candidate) => candidate.name === name);
-    const context = { session, callId: call.id, signal, permit: async () => {} };
-    try {
-      await this.belay.onBeforeTool(session, call);
-      const { output } = tool ? await runTool(tool, args, context) : { output: (await args.output?.()) ?? "ok" };
-      return signal.aborted ? "" : await this.belay.onAfterTool(session, call, output);
-    } catch (error) {
-      return `Error: ${error.message}`;
-    }
+    await this.belay.onBeforeTool(context.session, call);
+    const { output } = tool ? await runTool(tool, args, context) : { output: (await args.output?.()) ?? "ok" };
+    return context.signal.aborted ? output : this.belay.onAfterTool(context.session, call, output);
   }
 }

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { expect } from "vitest";
-import { background, cast, occurrences, task } from "./team.ts";
+import { background, cast, occurrences, task } from "../replies/children.ts";
 
 /** Kills the world's server as `kill -9` does. The next chat starts another. */
 export async function killServer(world) {

@@ -1,4 +1,4 @@
-import { pinnedProgram } from "../../src/hosts/pinned.ts";
+import { pinnedProgram } from "../../../src/hosts/pinned.ts";
 import { hookHosts } from "./hook-hosts.ts";
 import { pi } from "./pi-host.ts";
 

@@ -1,7 +1,7 @@
-import { reviseByAnchors } from "../../src/features/edit/by-anchors.ts";
-import { serialize } from "../../src/features/edit/document.ts";
-import { Refusal } from "../../src/features/edit/refusal.ts";
-import { View } from "../../src/features/edit/view.ts";
+import { reviseByAnchors } from "../../../src/features/edit/by-anchors.ts";
+import { serialize } from "../../../src/features/edit/document.ts";
+import { Refusal } from "../../../src/features/edit/refusal.ts";
+import { View } from "../../../src/features/edit/view.ts";
 
 const REPEATED = ["}", "}", "", "", "  }", "  return;", "  });", "  } else {"];
 

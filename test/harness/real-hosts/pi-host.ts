@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { Rpc } from "../../src/hosts/pi/rpc.ts";
-import { pinnedProgram } from "../../src/hosts/pinned.ts";
+import { Rpc } from "../../../src/hosts/pi/rpc.ts";
+import { pinnedProgram } from "../../../src/hosts/pinned.ts";
 
 /** Pi, with the same fields as the hosts in `hook-hosts.ts`. Its folder also holds the newer Node that it needs. */
 export const pi = {

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
-import { supervise } from "../../src/core/system/processes.ts";
-import { Api } from "../../src/hosts/opencode/api.ts";
-import { remoteFor } from "../../src/hosts/opencode/driver.ts";
+import { supervise } from "../../../src/core/system/processes.ts";
+import { Api } from "../../../src/hosts/opencode/api.ts";
+import { remoteFor } from "../../../src/hosts/opencode/driver.ts";
 
 /** Starts `opencode serve` as a user with Belay installed would. */
 export async function serve(host, machine, { env: more = {}, port = 0 } = {}) {

@@ -1,14 +1,15 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { mkdtempSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, describe, onTestFailed, test } from "vitest";
-import { Journal } from "../../src/core/store/journal.ts";
-import { Store } from "../../src/core/store/store.ts";
-import { scriptedProvider } from "../../src/demo/sandbox.ts";
-import { ScriptedModel } from "../../src/demo/scripted-model.ts";
-import { pluginSpec } from "../../src/hosts/opencode/server.ts";
+import { Journal } from "../../../src/core/store/journal.ts";
+import { Store } from "../../../src/core/store/store.ts";
+import { scriptedProvider } from "../../../src/demo/sandbox.ts";
+import { ScriptedModel } from "../../../src/demo/scripted-model.ts";
+import { pluginSpec } from "../../../src/hosts/opencode/server.ts";
+import { CLI, Machine } from "../machine.ts";
+import { Project } from "../project.ts";
 import { Chat, serve } from "./chat.ts";
 import { hostsAmong, OPENCODES } from "./hosts.ts";
-import { CLI, Machine } from "./machine.ts";
 import { PluginChat } from "./plugin-chat.ts";
 
 /** A machine with Belay installed, and one host server that starts when a scenario first chats. */
@@ -46,47 +47,29 @@ class Desk {
 }
 
 /** One scenario's project, scripted model and user. */
-class World {
+class World extends Project {
   #cleanups = [];
 
   static async create(desk, installed) {
-    const world = Object.assign(new World(), { desk, host: desk.host, machine: desk.machine });
-    world.project = join(mkdtempSync(join(desk.machine.folder, "work-")), "project");
+    const project = join(mkdtempSync(join(desk.machine.folder, "work-")), "project");
+    const world = Object.assign(new World(desk.machine, project), { desk, host: desk.host, project });
     world.model = await ScriptedModel.start();
     world.store = new Store(desk.machine.stateFolder);
     world.journal = new Journal(world.store);
-    mkdirSync(world.project);
     world.configureHost({});
     if (desk.host.translate) world.model.translate = desk.host.translate;
     if (desk.host.configure && installed) await desk.install();
-    await desk.machine.commitAll(world.project);
+    await world.commit();
     return world;
   }
 
-  /** Writes files by path from the project, or from the home folder for `~/…`. Those in the home go at the end. */
+  /** Files in the home folder, which other scenarios share, go at the end. */
   write(files) {
-    for (const [path, content] of Object.entries(files)) {
-      const file = this.#resolve(path);
-      this.machine.write(
-        file,
-        typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content),
-      );
-      if (path.startsWith("~/")) this.#cleanups.push(() => rmSync(file, { force: true }));
-      if (path.startsWith(".opencode/")) this.machine.seedOpenCodeFolder(join(this.project, ".opencode"));
+    super.write(files);
+    for (const path of Object.keys(files)) {
+      if (path.startsWith("~/")) this.#cleanups.push(() => rmSync(this.resolve(path), { force: true }));
+      if (path.startsWith(".opencode/")) this.machine.seedOpenCodeFolder(this.resolve(".opencode"));
     }
-  }
-
-  commit(files) {
-    this.write(files);
-    return this.machine.commitAll(this.project);
-  }
-
-  read = (path) => readFileSync(this.#resolve(path), "utf8");
-  exists = (path) => existsSync(this.#resolve(path));
-
-  /** Sets the user's Belay config. */
-  configure(settings) {
-    this.write({ "~/.config/belay/belay.jsonc": settings });
   }
 
   /** Sets the host's config for this project. The scripted model serves every id in `models`. */
@@ -99,14 +82,6 @@ class World {
         ...settings,
       },
     });
-  }
-
-  async sh(command) {
-    return (await this.machine.start("/bin/sh", ["-c", command], { cwd: this.project }).done).stdout;
-  }
-
-  belay(args, options = {}) {
-    return this.machine.belay(args, { cwd: this.project, ...options });
   }
 
   /** Starts `belay run --json` with a host of its own. `leftovers()` lists what is still alive of all that it started. */
@@ -155,10 +130,6 @@ class World {
     for (const cleanup of this.#cleanups) await cleanup();
     await this.model.close();
     this.store.close();
-  }
-
-  #resolve(path) {
-    return path.startsWith("~/") ? join(this.machine.home, path.slice(2)) : resolve(this.project, path);
   }
 }
 

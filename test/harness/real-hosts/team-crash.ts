@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { expect } from "vitest";
-import { cast, occurrences } from "./team.ts";
-import { claim, createTeam, mail, teamCall, together } from "./team-mode.ts";
+import { cast, occurrences } from "../replies/children.ts";
+import { claim, createTeam, mail, teamCall, together } from "../replies/teams.ts";
 
 const done = { text: "Done." };
 const silent = { text: "Idle." };

@@ -1,4 +1,4 @@
-import { pinnedProgram } from "../../src/hosts/pinned.ts";
+import { pinnedProgram } from "../../../src/hosts/pinned.ts";
 import { EVERY_HOST, hostsAmong } from "./hosts.ts";
 
 /** Installs the pinned hosts and language servers once, before the test files race to. */
