@@ -189,13 +189,20 @@ export class Belay extends Project {
     session.silence.toolStarted();
     if (this.disabledTools.includes(call.name)) throw new Error(`${call.name} is disabled.`);
     for await (const { deny, args, paths } of this.dispatcher.decisions("beforeTool", { session, call })) {
-      if (deny) throw new Error(deny);
+      if (deny) {
+        await this.onToolFailed(session, call.id);
+        throw new Error(deny);
+      }
       Object.assign(call.args, args);
       call.paths = paths ?? call.paths;
     }
     noteToolUse(session);
     this.changes.watch(session, call);
     this.journal.add(session, "tool", { name: call.name, summary: clip(call.command ?? call.paths.join(" "), 200) });
+  }
+
+  async onToolFailed(session: Session, callId: string): Promise<void> {
+    await this.dispatcher.emit("toolFailed", { session, callId });
   }
 
   /** Gives the result as the model should see it. */

@@ -117,6 +117,8 @@ export interface Events {
     input: { call: ToolCall; output: string; changes: FileChange[] };
     decision: Context & { output?: string };
   };
+  /** A call was denied or ended in an error. Not every host reports the errors. */
+  toolFailed: { input: { callId: string }; decision: never };
   /** The model ended its turn, and no child or mail is outstanding. `signal` aborts when the user steps in. */
   idle: { input: { reply: string; asked: boolean; signal: AbortSignal }; decision: OpenWork };
   /** The idle hooks found nothing open, and the model asked nothing. The work is about to count as done. */

@@ -8,7 +8,7 @@ import type { Session } from "./session.ts";
 import { Journal } from "./store/journal.ts";
 import { type Records, Store } from "./store/store.ts";
 import { isAlive, type Owner, thisProcess } from "./system/owner.ts";
-import { projectRoot } from "./system/paths.ts";
+import { contains, projectRoot, slashedRoute } from "./system/paths.ts";
 import { Tree } from "./tree.ts";
 import { Trust } from "./trust.ts";
 
@@ -40,6 +40,16 @@ export class Project {
     this.tree = new Tree(this.root);
     this.trust = new Trust(this.store, this.root);
     this.config = new Config(configSources(this.directory, this.root), features, this.trust);
+  }
+
+  /** The root of the tree that a session works in. */
+  rootOf({ tree }: Session): string {
+    return tree?.root ?? this.root;
+  }
+
+  /** A path as a session should be shown it: relative, if it is in the session's tree. */
+  nameFor(session: Session, path: string): string {
+    return contains(this.rootOf(session), path) ? slashedRoute(this.directoryOf(session), path) || "." : path;
   }
 
   /** Where a session's commands run. */

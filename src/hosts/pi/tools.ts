@@ -93,6 +93,7 @@ export function hookTools(host: PiHost, seat: Seat): void {
         for (const request of requestsOf(callOf(event))) await obeyRules(host, seat, request);
       if (call.kind === "shell") event.input.command = exports.join("") + event.input.command;
     } catch (error) {
+      await belay.onToolFailed(session, event.toolCallId);
       return { block: true, reason: messageOf(error) };
     }
   });
@@ -101,7 +102,7 @@ export function hookTools(host: PiHost, seat: Seat): void {
     const { content, isError, structuredContent, toolName, input } = event;
     // Pi counts a command's exit code as an error of the tool.
     if (toolName === "bash") input.command = String(input.command).replace(exports.join(""), "");
-    else if (isError) return;
+    else if (isError) return void (await belay.onToolFailed(session, event.toolCallId));
     const before = textOf(content);
     const shown = toolName === "read" ? numbered(event, before) : before;
     const text = await belay.onAfterTool(session, callOf(event), shown);

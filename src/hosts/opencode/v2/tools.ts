@@ -72,7 +72,7 @@ export async function hookTools(belay: Belay, context: Context): Promise<void> {
   });
 
   await context.tool.hook("execute.after", async (event) => {
-    if (event.status !== "completed") return;
+    if (event.status !== "completed") return belay.onToolFailed(belay.session(event.sessionID), event.id);
     const { content = [] } = event.result;
     const parts = typeof content === "string" ? [{ type: "text" as const, text: content }] : content;
     const before = parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
