@@ -12,8 +12,9 @@ import { Goals } from "../goal/index.ts";
 import brief from "./brief.md";
 import conflict from "./conflict.md";
 import failed from "./failed.md";
+import { namesMainTree } from "./folder-names.ts";
 import { describeMerge, listed, merge } from "./merge.ts";
-import { namesFolder, redirect, stayInside } from "./redirect.ts";
+import { redirect, stayInside } from "./redirect.ts";
 import { type Worktree, Worktrees } from "./worktrees.ts";
 
 const HOOK = "worktrees";
@@ -71,9 +72,9 @@ export class ChildWorktrees {
     const seat = this.seatOf(child);
     if (seat?.owner !== child || !child.tree) return undefined;
     const { root } = child.tree;
-    const ignored = this.worktrees.get(root)?.ignored;
+    const stranded = this.worktrees.get(root)?.stranded ?? [];
     if (!seat.note) return `Its latest work is not merged. Any changes are kept in ${root}.`;
-    return ignored ? `${seat.note} Git ignores ${listed(ignored)}, kept in ${root}.` : seat.note;
+    return stranded.length ? `${seat.note} No merge carries ${listed(stranded)}, kept in ${root}.` : seat.note;
   }
 
   /** Removes the worktrees that nobody works in and that hold nothing unmerged. A child that goes on gets a new one. */
@@ -115,14 +116,10 @@ export class ChildWorktrees {
       },
       afterTool: async ({ session, changes }) => {
         const worktree = changes.length ? await this.seatOf(session)?.ready : undefined;
-        if (worktree)
-          await this.worktrees.noteWritten(
-            worktree,
-            changes.map(({ path }) => path),
-          );
+        if (worktree) for (const { path } of changes) await this.worktrees.noteWritten(worktree, path);
       },
       permit({ session: { tree }, request }) {
-        if (tree && request.kind === "shell" && namesFolder(request.command.replaceAll(tree.root, ""), belay.root))
+        if (tree && request.kind === "shell" && namesMainTree(request.command, belay.root, tree.root))
           return { deny: stayInside(tree.root) };
         if (tree && "path" in request && contains(belay.root, request.path) && !contains(tree.root, request.path))
           return { deny: `This tool works only on the main tree. ${stayInside(tree.root)}` };
@@ -157,6 +154,7 @@ export class ChildWorktrees {
     if (seat?.owner !== session || !session.tree) return;
     await this.tidying;
     const worktree = this.worktrees.get(session.tree.root);
+    if (worktree) await this.worktrees.noteSubmodules(worktree);
     if (!worktree || !(await this.worktrees.unmergedFiles(worktree)).length) {
       Object.assign(seat, { ready: undefined, note: describeMerge({ kind: "merged", files: [], excused: [] }) });
       return;

@@ -1,49 +1,85 @@
-import { constants, existsSync } from "node:fs";
-import { copyFile, link, lstat, mkdir, readdir, readlink, symlink } from "node:fs/promises";
+import { constants, type Dirent, existsSync, type Stats } from "node:fs";
+import {
+  chmod,
+  copyFile,
+  mkdir,
+  readdir,
+  readFile,
+  readlink,
+  realpath,
+  stat,
+  symlink,
+  writeFile,
+} from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { contains } from "../../core/system/paths.ts";
+import { contains, slashedRoute } from "../../core/system/paths.ts";
 import { matchesWildcard } from "../../core/text.ts";
+import { replaceFolder } from "./folder-names.ts";
 import { pathsIn, plumb } from "./snapshots.ts";
 
-/** Package managers and build tools rewrite these in place, which through a hard link would change the original. */
-const REWRITTEN = /\/node_modules\/\.(?!pnpm\/|bun\/)|\.pth$/;
+/** A clone where the file system has them, else a copy. Through a hard link, a write would change the user's file. */
+const CLONE = constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL;
+const LEFT_OUT = /\/(?:\.git|node_modules\/\.cache)$/;
+/** Launchers and editable installs hold the project's path. As they are, the copy's `pip` would install into the original. */
+const HOLDS_PATHS = /\/\.?bin\/[^/]+$|\/__editable__[^/]*\.py$|\.pth$|\.egg-link$/;
+const MAX_LAUNCHER_BYTES = 256 * 1024;
 
-/**
- * Gives a worktree the submodules and the `wanted` ignored files of its source, and lists the folders among them.
- * A link to a whole folder would be quicker, but a workspace's packages would then resolve to the user's sources.
- */
-export async function bringDependencies(source: string, folder: string, wanted: string[]): Promise<string[]> {
-  const [ignored, staged] = await Promise.all([
-    plumb(source, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"),
-    plumb(folder, "ls-files", "--stage", "-z"),
-  ]);
-  const submodules = pathsIn(staged).flatMap((entry) => /^160000 .*?\t(.+)$/s.exec(entry)?.[1]?.concat("/") ?? []);
-  const isWanted = (path: string): boolean => wanted.some((name) => matchesWildcard(basename(path), name));
-  const paths = [...pathsIn(ignored).filter(isWanted), ...submodules].filter((path) => existsSync(join(source, path)));
-  const copyOf = (path: string): string => join(folder, relative(source, path));
+/** The paths of a worktree's submodules, which git leaves empty. */
+export const submodulesOf = async (folder: string): Promise<string[]> =>
+  pathsIn(await plumb(folder, "ls-files", "--stage", "-z")).flatMap(
+    (entry) => /^160000 .*?\t(.+)$/s.exec(entry)?.[1] ?? [],
+  );
 
-  async function bring(
-    path: string,
-    kind: { isDirectory(): boolean; isSymbolicLink(): boolean; isFile(): boolean },
-    shared: boolean,
-  ): Promise<void> {
-    const copy = (): Promise<void> => copyFile(path, copyOf(path), constants.COPYFILE_FICLONE);
-    if (kind.isDirectory()) {
-      await mkdir(copyOf(path), { recursive: true });
-      const entries = (await readdir(path, { withFileTypes: true })).filter(({ name }) => name !== ".git");
-      await Promise.all(entries.map((entry) => bring(join(path, entry.name), entry, true)));
-    } else if (kind.isSymbolicLink()) {
-      const target = resolve(dirname(path), await readlink(path));
-      await symlink(contains(source, target) ? copyOf(target) : target, copyOf(path));
-    } else if (kind.isFile()) {
-      // A hard link cannot cross file systems.
-      await (shared && !REWRITTEN.test(path) ? link(path, copyOf(path)).catch(copy) : copy());
+/** The ignored files and folders that have one of these names. */
+export async function ignoredNamed(root: string, names: string[]): Promise<string[]> {
+  const ignored = await plumb(root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z");
+  return pathsIn(ignored).filter((path) => names.some((name) => matchesWildcard(basename(path), name)));
+}
+
+/** Copies `paths` from a project into its worktree, so that nothing in the copies leads back to the project. */
+export async function copyInto(folder: string, root: string, paths: string[]): Promise<void> {
+  async function copyTree(from: string, to: string): Promise<void> {
+    // A folder that the project only links to is known by its own path.
+    const [original, replacement] = contains(root, from) ? [root, folder] : [from, to];
+    const moved = (path: string): string =>
+      contains(original, path) ? join(replacement, relative(original, path)) : path;
+
+    async function copy(source: string, target: string, kind: Dirent | Stats): Promise<void> {
+      const route = `/${slashedRoute(folder, target)}`;
+      if (LEFT_OUT.test(route)) return;
+      if (kind.isDirectory()) {
+        await mkdir(target, { recursive: true });
+        const entries = await readdir(source, { withFileTypes: true });
+        await allEnded(entries.map((entry) => copy(join(source, entry.name), join(target, entry.name), entry)));
+      } else if (kind.isSymbolicLink()) {
+        await symlink(moved(resolve(dirname(source), await readlink(source))), target);
+      } else if (kind.isFile()) {
+        await copyFile(source, target, CLONE);
+        if (HOLDS_PATHS.test(route)) await replacePath(target, original, replacement);
+      }
     }
+
+    await mkdir(dirname(to), { recursive: true });
+    await copy(from, to, await stat(from));
   }
 
-  for (const path of paths.map((each) => resolve(source, each))) {
-    await mkdir(dirname(copyOf(path)), { recursive: true });
-    await bring(path, await lstat(path), false);
-  }
-  return paths.filter((path) => path.endsWith("/"));
+  // Git may list a folder and also something in it.
+  const outermost = paths.filter((path) => !paths.some((other) => other !== path && contains(other, path)));
+  for (const path of outermost.filter((each) => existsSync(join(root, each))))
+    await copyTree(await realpath(join(root, path)), join(folder, path));
+}
+
+/** Unlike `Promise.all`, it leaves nothing writing after a failure. */
+async function allEnded(work: Promise<void>[]): Promise<void> {
+  await Promise.allSettled(work);
+  await Promise.all(work);
+}
+
+async function replacePath(file: string, original: string, replacement: string): Promise<void> {
+  const { size, mode } = await stat(file);
+  const text = size > MAX_LAUNCHER_BYTES ? "" : await readFile(file, "utf8");
+  const moved = replaceFolder(text, original, replacement);
+  if (moved === text || /[\0\uFFFD]/.test(text)) return;
+  await chmod(file, mode | 0o200);
+  await writeFile(file, moved);
 }

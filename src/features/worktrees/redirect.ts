@@ -3,11 +3,11 @@ import { join, resolve } from "node:path";
 import type { Belay } from "../../core/belay.ts";
 import type { DecisionOf, ToolCall } from "../../core/events.ts";
 import { contains } from "../../core/system/paths.ts";
+import { namesMainTree } from "./folder-names.ts";
 import type { Worktree, Worktrees } from "./worktrees.ts";
 
 const PATH_ARGUMENTS = ["path", "filePath", "file_path", "workdir"];
 const PATCHED_FILE = /^(\*\*\* (?:(?:Add|Update|Delete) File|Move to): *)(.+?)(?=\s*$)/gm;
-const HOME = /(?:~|\$HOME|\$\{HOME\})(?=\/)/g;
 
 export const stayInside = (folder: string): string =>
   `You work in a copy of the project, ${folder}. Use paths in it, or relative ones.`;
@@ -16,7 +16,7 @@ export const stayInside = (folder: string): string =>
 export function redirect(
   belay: Belay,
   worktrees: Worktrees,
-  { folder, shared }: Worktree,
+  { folder, submodules }: Worktree,
   call: ToolCall,
 ): DecisionOf<"beforeTool"> {
   // What the arguments of another plugin's tool or an MCP server's mean is unknown.
@@ -34,15 +34,7 @@ export function redirect(
 
   const paths = call.paths.map(moved);
   const writes = ["edit", "write", "patch"].includes(call.kind);
-  const linked = writes && shared.find((name) => paths.some((path) => contains(join(folder, name), path)));
-  if (linked) return { deny: `${linked} is shared with the main tree, so it cannot be edited from a worktree.` };
-  return namesFolder(call.command?.replaceAll(folder, "") ?? "", belay.root)
-    ? { deny: stayInside(folder) }
-    : { args, paths };
+  const submodule = writes && submodules.find((name) => paths.some((path) => contains(join(folder, name), path)));
+  if (submodule) return { deny: `${submodule} is a submodule, and changes to it cannot be merged from a worktree.` };
+  return namesMainTree(call.command ?? "", belay.root, folder) ? { deny: stayInside(folder) } : { args, paths };
 }
-
-export const namesFolder = (command: string, root: string): boolean =>
-  command
-    .replace(HOME, homedir)
-    .split(root)
-    .some((after, index, parts) => index > 0 && !/^[\w.-]/.test(after) && !/[\w.-]$/.test(parts[index - 1] ?? ""));

@@ -82,6 +82,46 @@ test("a worktree has the uncommitted changes and the dependencies, and `npm test
   ]);
 }, 30_000);
 
+test("no write to a worktree's dependencies reaches the user's, and their launchers lead into the worktree", async () => {
+  const { root, worktrees } = repository({ ".gitignore": "node_modules\n.venv\n", "web/a.txt": "" });
+  const originals = {
+    "node_modules/left/index.js": "theirs",
+    "../elsewhere/right/index.js": "theirs",
+    ".venv/bin/pip": `#!${root}/.venv/bin/python\n`,
+    ".venv/lib/own.pth": `${root}\n${root}-other/src\n`,
+  };
+  write(root, originals);
+  sh(root, "chmod 555 .venv/bin/pip; ln -s ../../elsewhere web/node_modules; ln -s right ../elsewhere/alias");
+  const { folder } = await worktrees.create();
+  sh(folder, "echo mine >> node_modules/left/index.js; echo mine >> web/node_modules/alias/index.js");
+  sh(folder, "test -x .venv/bin/pip");
+
+  expect(read(folder, "web/node_modules/right/index.js")).toBe("theirsmine\n");
+  expect(read(folder, ".venv/bin/pip")).toBe(`#!${folder}/.venv/bin/python\n`);
+  expect(read(folder, ".venv/lib/own.pth")).toBe(`${folder}\n${root}-other/src\n`);
+  expect(Object.keys(originals).map((path) => read(root, path))).toEqual(Object.values(originals));
+});
+
+test("a command's change to a submodule stays out of the user's, and is kept", async () => {
+  const { host, root, worktrees } = repository({ "a.txt": "" });
+  write(root, { "lib/code.c": "theirs\n" });
+  sh(join(root, "lib"), "git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm lib");
+  expect(await worktrees.removeIfMerged(await worktrees.create())).toBe(true);
+  const of = cast(host, {
+    main: [isolated("kid"), { text: "Done." }],
+    kid: [
+      { tool: "write", args: { path: "lib/code.c" } },
+      shell("sleep 0.05; echo mine >> lib/code.c"),
+      { text: "ok" },
+    ],
+  });
+  await host.say("go");
+  await host.belay.dispose();
+  expect(of("kid")[1].news).toContain("lib is a submodule");
+  const [, folder] = /No merge carries lib, kept in (\S+)\./.exec(of("main")[1].news);
+  expect([read(root, "lib/code.c"), read(folder, "lib/code.c")]).toEqual(["theirs\n", "theirs\nmine\n"]);
+});
+
 test("a merge carries every kind of change, and leaves the user's edits and index as they were", async () => {
   const { root, worktrees } = repository({ "a.txt": LINES, "crlf.txt": "a\r\nb\r\n", "old.txt": LINES, "run.sh": "" });
   const worktree = await worktrees.create();
@@ -181,7 +221,9 @@ test("an ignored file that a child wrote is named, and kept", async () => {
   const of = cast(host, { main: [isolated("kid"), { text: "Done." }], kid: [{ tool: "write", args }, { text: "ok" }] });
   await host.say("go");
   await host.belay.dispose();
-  expect(read(/Git ignores notes\.log, kept in (\S+)\./.exec(of("main")[1].news)[1], "notes.log")).toBe("findings");
+  expect(read(/No merge carries notes\.log, kept in (\S+)\./.exec(of("main")[1].news)[1], "notes.log")).toBe(
+    "findings",
+  );
 });
 
 test("outside git, the task is refused and no child starts", async () => {

@@ -1,13 +1,15 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { lstat, readdir } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
 import type { Project } from "../../core/project.ts";
 import type { Records } from "../../core/store/store.ts";
 import { readText } from "../../core/system/files.ts";
 import { git } from "../../core/system/git.ts";
 import { contains, stateFolder } from "../../core/system/paths.ts";
+import { messageOf } from "../../core/text.ts";
 import { withLocks } from "../edit/index.ts";
-import { bringDependencies } from "./dependencies.ts";
+import { copyInto, ignoredNamed, submodulesOf } from "./dependencies.ts";
 import { worktreeSettings } from "./settings.ts";
 import { changedFiles, pathsIn, plumb, snapshot } from "./snapshots.ts";
 
@@ -15,12 +17,13 @@ export interface Worktree {
   folder: string;
   /** The state of the user's tree that it last took in. What differs from this is unmerged work. */
   base: string;
-  /** Folders whose files are hard links to the user's. */
-  shared: string[];
+  /** Git sees no change in these copies, so only a file's time tells that it was written after `copiedAt`. */
+  submodules: string[];
+  copiedAt: number;
   /** The files in which the last merge left conflict markers. */
   marked: string[];
-  /** The files that an agent wrote and git ignores. No merge carries them. */
-  ignored?: string[];
+  /** Work that no merge carries: ignored files that an agent wrote, and submodules that changed. */
+  stranded: string[];
 }
 
 interface Wish {
@@ -64,15 +67,19 @@ export class Worktrees {
     const start = branch ? ["-b", branch, "--", folder] : ["--detach", "--", folder, base];
     // Git fails if it meets another worktree that is half made. `--force` takes over one that was deleted by hand.
     await this.alone("list", NEVER, () => plumb(root, "worktree", "add", "--force", "--no-checkout", ...start));
-    await plumb(folder, "read-tree", "--reset", "-u", base);
-    if (branch) await plumb(folder, "reset", "--quiet");
-    mkdirSync(this.within(folder), { recursive: true });
-    const shared = await bringDependencies(root, folder, [
-      ...include,
-      ...config.read(worktreeSettings).worktrees.include,
-    ]);
-    trust.extendTo(folder);
-    return this.save({ folder, base, shared, marked: [] });
+    try {
+      await plumb(folder, "read-tree", "--reset", "-u", base);
+      if (branch) await plumb(folder, "reset", "--quiet");
+      mkdirSync(this.within(folder), { recursive: true });
+      const wanted = [...include, ...config.read(worktreeSettings).worktrees.include];
+      const [ignored, submodules] = await Promise.all([ignoredNamed(root, wanted), submodulesOf(folder)]);
+      await copyInto(folder, root, [...ignored, ...submodules]);
+      trust.extendTo(folder);
+      return this.save({ folder, base, submodules, copiedAt: Date.now(), marked: [], stranded: [] });
+    } catch (error) {
+      await this.remove(folder);
+      throw new Error(`Cannot fill a worktree: ${messageOf(error)}`);
+    }
   }
 
   /** Merges the user's tree as it is now into a worktree, and gives the files that are in conflict there. */
@@ -99,21 +106,22 @@ export class Worktrees {
     return changedFiles(folder, base, await snapshot(folder));
   }
 
-  async noteWritten(worktree: Worktree, paths: string[]): Promise<void> {
-    const inside = paths
-      .filter((path) => contains(worktree.folder, path))
-      .map((path) => relative(worktree.folder, path));
-    for (const path of inside) {
-      if (!(await plumb(worktree.folder, "check-ignore", "--", `./${path}`).catch(() => ""))) continue;
-      this.save(Object.assign(worktree, { ignored: [...new Set(worktree.ignored).add(path)] }));
-    }
+  async noteWritten(worktree: Worktree, file: string): Promise<void> {
+    if (!contains(worktree.folder, file)) return;
+    const path = relative(worktree.folder, file);
+    if (await plumb(worktree.folder, "check-ignore", "--", `./${path}`).catch(() => "")) this.strand(worktree, path);
+  }
+
+  async noteSubmodules(worktree: Worktree): Promise<void> {
+    for (const path of worktree.submodules)
+      if (await hasNewerFile(join(worktree.folder, path), worktree.copiedAt)) this.strand(worktree, path);
   }
 
   /** Removes a worktree unless it holds unmerged work, and says whether it did. */
   async removeIfMerged(worktree: Worktree): Promise<boolean> {
-    if (worktree.ignored?.length || (await this.unmergedFiles(worktree)).length) return false;
-    await this.alone("list", NEVER, () => git(this.project.root, "worktree", "remove", "--force", worktree.folder));
-    this.records.delete(worktree.folder);
+    await this.noteSubmodules(worktree);
+    if (worktree.stranded.length || (await this.unmergedFiles(worktree)).length) return false;
+    await this.remove(worktree.folder);
     return true;
   }
 
@@ -126,6 +134,15 @@ export class Worktrees {
   save(worktree: Worktree): Worktree {
     this.records.put(worktree.folder, this.project.root, worktree);
     return worktree;
+  }
+
+  private strand(worktree: Worktree, path: string): void {
+    this.save(Object.assign(worktree, { stranded: [...new Set(worktree.stranded).add(path)] }));
+  }
+
+  private async remove(folder: string): Promise<void> {
+    await this.alone("list", NEVER, () => git(this.project.root, "worktree", "remove", "--force", folder));
+    this.records.delete(folder);
   }
 
   /** A conflict in text ends with its markers. Any other, such as in an image or a deleted file, ends with `git add`. */
@@ -145,4 +162,13 @@ function hasMarkers(folder: string, path: string): boolean {
     // It is a folder on one side.
     return false;
   }
+}
+
+async function hasNewerFile(folder: string, time: number): Promise<boolean> {
+  for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory() ? await hasNewerFile(path, time) : Math.floor((await lstat(path)).mtimeMs) > time)
+      return true;
+  }
+  return false;
 }
