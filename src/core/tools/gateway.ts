@@ -1,6 +1,8 @@
 import * as z from "zod";
+import { isObject } from "../config/jsonc.ts";
 import { fill, suggest } from "../text.ts";
 import description from "./gateway.md";
+import { argumentsIn, openArguments } from "./open-arguments.ts";
 import { inputSchemaOf } from "./run.ts";
 import { defineTool, type Tool, type ToolContext, type ToolResult } from "./tool.ts";
 
@@ -19,32 +21,23 @@ export function gatewayTool(
   return defineTool({
     name: GATEWAY,
     description: fill(description, { index }),
-    input: z.object({
-      tool: z.string(),
-      // Declared as text because some providers refuse an object schema without properties. An object works too.
-      args: z
-        .preprocess(
-          (args) => (typeof args === "string" ? args : JSON.stringify(args ?? {})),
-          z.string().describe("A JSON object"),
-        )
-        .optional(),
-    }),
-    async execute({ tool: name, args }, context) {
+    input: z.object({ tool: z.string(), args: openArguments.optional(), help: z.boolean().optional() }),
+    mend,
+    async execute({ tool: name, args, help }, context) {
       const tool =
         tools.find((candidate) => candidate.name === name) ?? tools.flatMap((other) => other.member?.(name) ?? [])[0];
       if (!tool) throw new Error(`There is no tool "${name}". ${suggest(name, [...lines.values()].flat())}`);
-      if (args === "help") return `${tool.description.trim()}\nArguments: ${JSON.stringify(inputSchemaOf(tool))}`;
+      if (help) return `${tool.description.trim()}\nArguments: ${JSON.stringify(inputSchemaOf(tool))}`;
       await context.permit({ kind: "tool", name });
-      return call(tool, parseOrKeep(args || "{}"), context);
+      return call(tool, args ?? {}, context);
     },
   });
 }
 
-/** Text that is not JSON goes on to validation, which answers with the schema. */
-export function parseOrKeep(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
+/** Models also put a tool's arguments beside `args`, and `help` in its place. */
+function mend(call: unknown): unknown {
+  if (!isObject(call)) return call;
+  const { tool, args, help, ...beside } = call;
+  if (args === "help") return { tool, help: true };
+  return { tool, help: help === true, args: { ...beside, ...argumentsIn(args) } };
 }

@@ -1,8 +1,9 @@
 import type { Tool as ServerTool } from "@modelcontextprotocol/client";
 import * as z from "zod";
 import type { Belay } from "../../core/belay.ts";
-import { type Json, parseJsonc } from "../../core/config/jsonc.ts";
+import { isObject, type Json } from "../../core/config/jsonc.ts";
 import { clip, fill, suggest } from "../../core/text.ts";
+import { argumentsIn, openArguments } from "../../core/tools/open-arguments.ts";
 import { defineTool, type Tool, type ToolContext } from "../../core/tools/tool.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Pool, Work } from "./pool.ts";
@@ -89,12 +90,7 @@ export function mcpTool(belay: Belay, catalog: Catalog, pool: Pool): Tool {
     tool_name: z.string().nullish(),
     resource_name: z.string().nullish(),
     prompt_name: z.string().nullish(),
-    arguments: z
-      .preprocess(
-        (args) => (typeof args === "string" ? args : JSON.stringify(args ?? {})),
-        z.string().describe("A JSON object"),
-      )
-      .optional(),
+    arguments: openArguments.optional(),
     grep: z.string().nullish(),
   });
 
@@ -102,7 +98,7 @@ export function mcpTool(belay: Belay, catalog: Catalog, pool: Pool): Tool {
     const { mcp_name, tool_name, resource_name, prompt_name } = request;
     if ([tool_name, resource_name, prompt_name].filter(Boolean).length > 1) throw new Error(fill(description));
     const server = catalog.named(mcp_name);
-    const args = parseJsonc(request.arguments ?? "").value;
+    const args = request.arguments ?? {};
     const permit = async (action: string): Promise<void> => {
       const name = fullName(server, action);
       if (belay.disabledTools.includes(name)) throw new Error(`${name} is disabled.`);
@@ -136,6 +132,7 @@ export function mcpTool(belay: Belay, catalog: Catalog, pool: Pool): Tool {
     summary: `{mcp_name} lists an MCP server's tools: ${index.join(", ") || "those of skills"}`,
     description: fill(description),
     input,
+    mend: (request) => (isObject(request) ? { ...request, arguments: argumentsIn(request.arguments) } : request),
     async execute(request, context) {
       const output = await run(request, context);
       const wanted = request.grep?.toLowerCase().split("|");
