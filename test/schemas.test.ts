@@ -12,3 +12,18 @@ test("with every optional feature on, each node of each tool schema has a plain 
   expect(belay.toolNames).toEqual(expect.arrayContaining(["team_create", "task_create", "git_bash", "read_lines"]));
   expect([...belay.tools, ...belay.rareTools].flatMap((tool) => untyped(inputSchemaOf(tool), tool.name))).toEqual([]);
 });
+
+test("each argument that the gateway's index names belongs to a tool on that line", () => {
+  const { belay } = tempProject().open(features, { history: async () => [], can: { children: true, lacksWeb: true } });
+  const named = belay.rareTools.flatMap(({ summary }) => {
+    const schemas = belay.rareTools.filter((tool) => tool.summary === summary).map(inputSchemaOf);
+    const names =
+      summary
+        .match(/\{.*?\}/g)
+        ?.join()
+        .match(/\w+/g) ?? [];
+    return names.map((name) => ({ name, known: JSON.stringify(schemas).includes(`"${name}":`) }));
+  });
+  expect(named).toContainEqual({ name: "tmux_command", known: true });
+  expect(named.filter(({ known }) => !known)).toEqual([]);
+});

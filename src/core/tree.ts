@@ -24,6 +24,8 @@ export const fingerprint = (snapshot: Snapshot): string =>
 export class Tree {
   /** Files that checks wrote, which are not the agent's progress. */
   readonly byproducts = new Set<string>();
+  /** Files that the agent's tools wrote. They are its work even if a check, such as a formatter, writes them too. */
+  private readonly authored = new Set<string>();
   private readonly hashes = new Map<string, { stamp: string; hash: string }>();
 
   constructor(readonly root: string) {}
@@ -38,6 +40,19 @@ export class Tree {
       await Promise.all(batch);
     }
     return { head, files };
+  }
+
+  noteAuthored(path: string): void {
+    this.authored.add(path);
+    this.byproducts.delete(path);
+  }
+
+  /** Checks have run since `before`. Gives the tree that they left, and the files that they wrote. */
+  async afterChecks(before: Snapshot): Promise<{ after: Snapshot; written: string[] }> {
+    const after = await this.snapshot();
+    const written = await this.changes(before, after);
+    for (const path of written) if (!this.authored.has(path)) this.byproducts.add(path);
+    return { after, written };
   }
 
   /** A fingerprint that ignores what checks wrote. */

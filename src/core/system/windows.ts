@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { win32 } from "node:path";
+import which from "which";
 
 /** Words and `&&`, which mean the same to cmd.exe as to the shell whose syntax permission rules are read in. */
 const PLAIN_COMMAND = /^(?:[\w .:/=@+-]|&&)+$/;
@@ -33,11 +34,19 @@ export function shellProgram(name: string): string {
   return program;
 }
 
-/** The program and arguments that run a command line, which is passed on as it is. */
-export function shellWords(command: string, shell = "/bin/sh"): string[] {
-  return isWindows() && PLAIN_COMMAND.test(command) && !findGitBash()
-    ? [systemProgram("cmd.exe"), "/d", "/s", "/c", command]
-    : [shellProgram(shell), "-c", command];
+/**
+ * The program and arguments that run a command line, which is passed on as it is. People and models write Bash, and a
+ * plain `sh` may misread that: to Debian's, `npm test &> log` starts a background job and succeeds at once.
+ */
+export function shellWords(command: string): string[] {
+  if (isWindows()) {
+    return PLAIN_COMMAND.test(command) && !findGitBash()
+      ? [systemProgram("cmd.exe"), "/d", "/s", "/c", command]
+      : [shellProgram("bash"), "-c", command];
+  }
+  const bash = existsSync("/bin/bash") ? "/bin/bash" : which.sync("bash", { nothrow: true });
+  // Node's pipes are sockets, which Bash takes for a remote login and so reads ~/.bashrc.
+  return bash ? [bash, "--norc", "-c", command] : ["/bin/sh", "-c", command];
 }
 
 /** What to listen on, or connect to, for a socket file. Windows has a named pipe in its place. */

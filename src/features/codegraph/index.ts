@@ -66,7 +66,7 @@ function tools(belay: Belay): Tool[] {
     }),
     defineTool({
       name: "codegraph_outline",
-      summary: "signatures in a file or folder",
+      summary: "signatures in a file or folder {filePath}",
       description: "Lists the definitions of a file or folder, in as much detail as fits.",
       input: z.object({ filePath: z.string().default("."), maxTokens: z.int().min(100).max(20_000).default(2000) }),
       execute: async ({ filePath, maxTokens }, context) =>

@@ -8,7 +8,7 @@ import updateDescription from "./update-goal.md";
 import { askToRun, verify } from "./verify.ts";
 
 const MAX_CRITERIA = 50;
-const summary = "a goal that Belay verifies with commands";
+const summary = "a goal that Belay verifies {objective, criteria: [{description, command}]}";
 
 const criteriaInput = z
   .array(

@@ -7,7 +7,7 @@ import { clip, count } from "../../core/text.ts";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
 import { describeTodos } from "../todos/index.ts";
 
-const summary = "past sessions";
+const summary = "past sessions, by {session_id} or {query}";
 const MAX_SEARCHED_SESSIONS = 500;
 const PARALLEL_READS = 8;
 const EXCERPT_MARGIN = 100;

@@ -12,8 +12,8 @@ import { rename } from "./rename.ts";
 import { describeServers } from "./status.ts";
 import { findTarget, hitOf, positionOf, type Target, type TargetArguments, targetArguments } from "./target.ts";
 
-const AT_SYMBOL = "take {filePath, symbol}";
-const OTHERS = "language servers";
+const AT_SYMBOL = "{filePath, symbol}, and {newName} to rename";
+const OTHERS = "language servers {filePath}";
 const SEVERITIES = { error: 1, warning: 2, information: 3, hint: 4, all: 4 };
 /** SymbolKinds whose children are local: method, constructor, function, variable and constant. */
 const CLOSED_KINDS = [6, 9, 12, 13, 14];

@@ -10,7 +10,7 @@ import { defineTool } from "../../core/tools/tool.ts";
 import { asOutput, Monitor } from "./monitor.ts";
 import { type MonitorSettings, monitorSettings } from "./settings.ts";
 
-const summary = "watch a background command";
+const summary = "watch a background {command}, then by {monitor_id}";
 
 export const monitors = defineFeature({
   name: "monitors",

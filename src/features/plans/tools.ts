@@ -7,7 +7,7 @@ import { setMark } from "./files.ts";
 import { Plans, type Work } from "./plans.ts";
 import { position } from "./position.ts";
 
-const summary = "during /start-work";
+const summary = "during /start-work {step, note}";
 const MAX_NOTE = 2000;
 
 export function planTools(belay: Belay): Tool[] {

@@ -8,7 +8,7 @@ import patternHelp from "./pattern.md";
 import { replace } from "./replace.ts";
 import { MAX_MATCHES, search, searchArguments } from "./search.ts";
 
-const SUMMARY = "by syntax pattern";
+const SUMMARY = "by syntax {pattern, lang, rewrite}";
 const SHOWN_LINES = 300;
 /** Of a match that is longer than this, the start is enough. */
 const LINES_PER_MATCH = 5;

@@ -7,7 +7,7 @@ import { headline, page, report } from "./report.ts";
 import type { Supervisor } from "./supervisor.ts";
 import { isOpen } from "./task.ts";
 
-const summary = "read or cancel a task";
+const summary = "read or cancel a task {task_id}";
 
 function rendered({ role, text, calls = [] }: TranscriptMessage, withResults: boolean): string {
   const lines = calls.map(

@@ -13,7 +13,7 @@ const MAX_FILES = 20;
 export const lookAtTool = (belay: Belay, supervisor: Supervisor): Tool =>
   defineTool({
     name: "look_at",
-    summary: "ask about images or PDFs",
+    summary: "ask about an image or PDF {file_path, goal}",
     description: "Has a model that can see look at images or PDFs, and gives its answer to `goal`.",
     input: z.object({
       goal: z.string().min(1).describe("What to find out"),

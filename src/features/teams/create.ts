@@ -5,7 +5,7 @@ import { isObject } from "../../core/config/jsonc.ts";
 import type { Session } from "../../core/session.ts";
 import { thisProcess } from "../../core/system/owner.ts";
 import { clip, fill } from "../../core/text.ts";
-import { parseOrKeep } from "../../core/tools/gateway.ts";
+import { parseOrKeep } from "../../core/tools/open-arguments.ts";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
 import { CATEGORY_AGENT } from "../models/index.ts";
 import { withoutBlanks } from "../task-list/index.ts";

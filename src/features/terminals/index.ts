@@ -86,7 +86,7 @@ function interactiveBash(belay: Belay, terminals: Terminals): Tool {
 
   return defineTool({
     name: "interactive_bash",
-    summary: "a lasting terminal",
+    summary: "a lasting terminal {tmux_command}",
     description: fill(description),
     input: z.object({
       tmux_command: z.string().min(1),

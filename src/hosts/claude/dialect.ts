@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { isObject } from "../../core/config/jsonc.ts";
 import type { ToolCall, ToolKind } from "../../core/events.ts";
-import { parseOrKeep } from "../../core/tools/gateway.ts";
+import { parseOrKeep } from "../../core/tools/open-arguments.ts";
 import type { Dialect, HookInput, TranscriptLine } from "../hooks/dialect.ts";
 import { ownName } from "../hooks/plugin.ts";
 import { textIn } from "../hooks/transcript.ts";

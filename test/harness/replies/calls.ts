@@ -5,7 +5,7 @@ export const todos = (statuses) => ({
   args: { todos: Object.entries(statuses).map(([content, status]) => ({ content, status, priority: "high" })) },
 });
 
-export const viaGateway = (tool, args = {}) => ({ tool: "belay", args: { tool, args: JSON.stringify(args) } });
+export const viaGateway = (tool, args = {}) => ({ tool: "belay", args: { tool, args } });
 
 /** A reply that never comes. */
 export const stall = () => new Promise(() => {});

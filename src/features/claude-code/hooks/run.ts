@@ -54,7 +54,7 @@ export async function runHandler(handler: Handler, payload: Json, cwd: string, s
   try {
     const [program = "", ...words] = args
       ? [command, ...args].map((word) => withVariables(word, env))
-      : shellWords(command, "bash");
+      : shellWords(command);
     const { exitCode, timedOut, stdout, stderr } = await runProgram(program, words, {
       cwd,
       env: { ...process.env, ...env },
