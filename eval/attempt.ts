@@ -1,15 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { on } from "node:events";
 import { delimiter, dirname, join } from "node:path";
 import type { Event, Part, SessionPromptResponse } from "@opencode-ai/sdk/v2";
 import { rgPath } from "@vscode/ripgrep";
 import { withinLimit } from "../src/core/dispatcher.ts";
 import { packageRoot } from "../src/core/system/paths.ts";
-import { runProgram, supervise } from "../src/core/system/processes.ts";
+import { runProgram } from "../src/core/system/processes.ts";
 import { messageOf } from "../src/core/text.ts";
 import { Sandbox } from "../src/demo/sandbox.ts";
 import { Api } from "../src/hosts/opencode/api.ts";
-import { pluginSpec } from "../src/hosts/opencode/server.ts";
+import { pluginSpec, serve } from "../src/hosts/opencode/server.ts";
 import { remoteV1 } from "../src/hosts/opencode/v1/remote.ts";
 import { pinnedProgram } from "../src/hosts/pinned.ts";
 import type { Access } from "./access.ts";
@@ -17,7 +16,6 @@ import { runHiddenCheck, setUpProject, type Task } from "./tasks.ts";
 
 const GIVING_UP = "UNFINISHED";
 const EDIT_TOOLS = ["edit", "write", "apply_patch"];
-const START_LIMIT_MS = 120_000;
 
 export const SIDES = ["bare", "belay"] as const;
 export type Side = (typeof SIDES)[number];
@@ -50,10 +48,11 @@ export async function attempt(task: Task, side: Side, access: Access, timeoutMs:
   const settings = { ...access(sandbox), plugin, permission: { external_directory: "deny" } };
   sandbox.write(join(sandbox.home, ".config/opencode/opencode.json"), JSON.stringify(settings));
   const env = { ...sandbox.env, OPENCODE_SERVER_PASSWORD: randomUUID() };
-  const host = supervise(pinnedProgram("opencode-1", "opencode") ?? "", ["serve", "--port", "0"], { cwd, env });
+  const { url, stop } = await serve(pinnedProgram("opencode-1", "opencode") ?? "", { cwd, env }).catch((error) => {
+    sandbox.remove();
+    throw error;
+  });
   try {
-    host.child.stderr.pipe(process.stderr);
-    const url = await withinLimit(addressOf(host.child.stdout), START_LIMIT_MS);
     const api = new Api(url, `opencode:${env.OPENCODE_SERVER_PASSWORD}`, cwd);
     const parts = new Map<string, Part>();
     const onEvent = (event: Event): void => {
@@ -69,7 +68,7 @@ export async function attempt(task: Task, side: Side, access: Access, timeoutMs:
     const run = side === "bare" ? runBare(api, prompt) : runBelay(url, task, { cwd, env, timeoutMs, input: prompt });
     const ending = await withinLimit(run, timeoutMs).catch((error) => ({ success: false, text: messageOf(error) }));
     const seconds = (performance.now() - startedAt) / 1000;
-    await host.stop();
+    await stop();
 
     const { exitCode, output } = await runHiddenCheck(task, cwd);
     return {
@@ -83,19 +82,9 @@ export async function attempt(task: Task, side: Side, access: Access, timeoutMs:
       checkOutput: output,
     };
   } finally {
-    await host.stop();
+    await stop();
     sandbox.remove();
   }
-}
-
-async function addressOf(stdout: NodeJS.ReadableStream): Promise<string> {
-  let output = "";
-  for await (const [chunk] of on(stdout, "data", { close: ["close"] })) {
-    output += chunk;
-    const address = /listening on (\S+)\s/.exec(output)?.[1];
-    if (address) return address;
-  }
-  throw new Error(`OpenCode ended. ${output}`);
 }
 
 async function runBare(api: Api, text: string): Promise<Ending> {

@@ -9,6 +9,7 @@ import { Sandbox } from "../demo/sandbox.ts";
 import { ScriptedModel } from "../demo/scripted-model.ts";
 import { pinnedProgram } from "../hosts/pinned.ts";
 import { exitingWith } from "./options.ts";
+import { onInterrupt } from "./terminal.ts";
 
 export default function define(command: Command): void {
   command.action(exitingWith(demo));
@@ -36,7 +37,8 @@ async function demo(): Promise<number> {
     console.log("OpenCode, Belay and the check are real. No account is used.\n");
     console.log('$ belay run --check "npm test" "fix the failing test"');
     const args = [join(packageRoot(), "dist", "cli.js"), "run", "--check", "npm test", "fix the failing test"];
-    const { child } = supervise(process.execPath, args, { cwd: project, env: sandbox.env });
+    const { child, stop } = supervise(process.execPath, args, { cwd: project, env: sandbox.env });
+    onInterrupt(stop);
     child.stdout.pipe(process.stdout);
     child.stderr.pipe(process.stderr);
     const [exitCode] = await once(child, "close");

@@ -9,7 +9,7 @@ import { runBelay } from "./foreground.ts";
 import { models } from "./models.ts";
 import { examples, exitingWith } from "./options.ts";
 import { paint } from "./paint.ts";
-import { agreed, confirm, requireTerminal } from "./terminal.ts";
+import { confirm, requireTerminal } from "./terminal.ts";
 
 interface Options {
   host?: string;
@@ -46,25 +46,34 @@ async function install(options: Options): Promise<number> {
     for (const plan of plans) show(plan);
     return 0;
   }
-  let added = 0;
+  const codes: number[] = [];
   for (const plan of plans) {
-    const { driver, incumbent, changes } = plan;
-    const mustAgree = asks && changes.length > 0;
-    if (asks) show(plan);
-    if (mustAgree && driver.survey && isOnPath(driver)) await showModels(driver);
-    if (mustAgree && !(await agreed(`Add Belay to ${driver.name}?`))) continue;
+    if (asks && !(await isWanted(plan))) continue;
     const question = "Switch off oh-my-openagent? Its files stay, and Belay reads its settings.";
-    const disableIncumbent = Boolean(incumbent && (options.disableIncumbent || (asks && (await confirm(question)))));
-    const code = await apply(plan, { ...options, disableIncumbent });
-    if (code) return code;
-    added++;
+    const disableIncumbent = Boolean(
+      plan.incumbent && (options.disableIncumbent || (asks && (await confirm(question)))),
+    );
+    // A host that fails is no reason to leave out the others.
+    const code = await apply(plan, { ...options, disableIncumbent }).catch((error) => {
+      console.error(`belay: ${messageOf(error)}`);
+      return 1;
+    });
+    codes.push(code);
   }
-  if (added && asks) console.log("\nRestart the host to load Belay. `belay doctor` checks the set-up.");
-  return added ? 0 : 1;
+  if (asks && codes.includes(0)) console.log("\nRestart the host to load Belay. `belay doctor` checks the set-up.");
+  return codes.length ? Math.max(...codes) : 1;
+}
+
+async function isWanted(plan: Plan): Promise<boolean> {
+  const { driver, changes } = plan;
+  show(plan);
+  if (!changes.length) return true;
+  if (driver.survey && isOnPath(driver)) await showModels(driver);
+  return confirm(`Add Belay to ${driver.name}?`);
 }
 
 function foundHosts(): HostDriver[] {
-  const found = drivers.filter((driver) => isOnPath(driver) || driver.hasBelay?.());
+  const found = drivers.filter((driver) => isOnPath(driver) || driver.hasBelay());
   if (found.length) return found;
   const names = drivers.map(({ name }) => name).join(", ");
   throw new UsageError(`None of ${names} is on PATH. Install one, or name it with --host.`);
@@ -72,7 +81,7 @@ function foundHosts(): HostDriver[] {
 
 function planFor(driver: HostDriver): Plan {
   try {
-    const { changes, incumbent } = driver.preview?.() ?? { changes: [`Add ${lastingRoot()} to its settings`] };
+    const { changes, incumbent } = driver.preview();
     const copy = isTemporary(packageRoot()) ? [`Copy Belay out of its temporary folder, to ${copyFolder()}`] : [];
     return { driver, incumbent, changes: [...copy, ...changes] };
   } catch (error) {

@@ -7,6 +7,7 @@ import { UsageError } from "../hosts/driver.ts";
 import { openProject } from "./open-project.ts";
 import { examples, exitingWith, inProject } from "./options.ts";
 import { paint } from "./paint.ts";
+import { onInterrupt } from "./terminal.ts";
 
 const NOTHING = "Belay has not run in this project yet.";
 const WIDTH_WITHOUT_TERMINAL = 100;
@@ -68,7 +69,7 @@ async function status({ directory, sessionId, watch, json }: Options): Promise<n
   }
 
   const quit = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(name, () => quit.abort());
+  onInterrupt(() => quit.abort());
   process.stdout.on("error", () => quit.abort());
   const show = process.stdout.isTTY ? fullScreen(quit.signal) : scrolling();
   keepDrawing(project, quit.signal, () => {

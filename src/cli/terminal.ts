@@ -15,8 +15,11 @@ export function requireTerminal(): void {
   if (!process.stdin.isTTY) throw new UsageError("There is no terminal to ask on. Pass --yes.");
 }
 
-/** Asks before a command goes ahead, which it cannot do without a terminal. */
-export function agreed(question: string): Promise<boolean> {
-  requireTerminal();
-  return confirm(question);
+/** Calls `handle` in place of ending at Ctrl-C, `kill` or a closed terminal. Gives a function that undoes this. */
+export function onInterrupt(handle: () => void): () => void {
+  const signals = ["SIGINT", "SIGTERM", "SIGHUP"];
+  for (const name of signals) process.on(name, handle);
+  return () => {
+    for (const name of signals) process.off(name, handle);
+  };
 }

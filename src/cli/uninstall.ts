@@ -5,7 +5,7 @@ import { UsageError } from "../hosts/driver.ts";
 import { driverNamed, drivers } from "../hosts/index.ts";
 import { copyFolder } from "../hosts/lasting-copy.ts";
 import { examples, exitingWith } from "./options.ts";
-import { agreed } from "./terminal.ts";
+import { confirm, requireTerminal } from "./terminal.ts";
 
 interface Options {
   host?: string;
@@ -25,7 +25,7 @@ export default function define(command: Command): void {
 }
 
 async function uninstall({ host, yes, dryRun, purge }: Options): Promise<number> {
-  const installed = drivers.filter((driver) => driver.hasBelay?.());
+  const installed = drivers.filter((driver) => driver.hasBelay());
   const hosts = host ? [driverNamed(host)] : installed;
   const staying = installed.find((driver) => !hosts.includes(driver));
   if (purge && staying) throw new UsageError(`Belay in ${staying.name} still needs the state that --purge deletes.`);
@@ -37,11 +37,9 @@ async function uninstall({ host, yes, dryRun, purge }: Options): Promise<number>
     console.log(steps.join("\n") || "Belay is in no host.");
     return 0;
   }
-  if (!yes && !(await agreed(`${steps.map((step) => `  ${step}\n`).join("")}Go ahead?`))) return 1;
-  for (const driver of hosts) {
-    if (!driver.uninstall) throw new UsageError(`Remove Belay from the config of ${driver.name} by hand.`);
-    console.log(await driver.uninstall());
-  }
+  if (!yes) requireTerminal();
+  if (!yes && !(await confirm(`${steps.map((step) => `  ${step}\n`).join("")}Go ahead?`))) return 1;
+  for (const driver of hosts) console.log(await driver.uninstall());
   if (!staying) rmSync(purge ? stateFolder() : copyFolder(), { recursive: true, force: true });
   if (purge) console.log(`Deleted ${stateFolder()}.`);
   return 0;

@@ -26,7 +26,7 @@ export default function define(command: Command): void {
 async function update({ from, dryRun }: { from?: string; dryRun?: boolean }): Promise<number> {
   const root = packageRoot();
   const steps = existsSync(join(root, ".git")) ? inClone(root, from) : [reinstall(root, from)];
-  const hosts = drivers.filter((driver) => driver.hasBelay?.());
+  const hosts = drivers.filter((driver) => driver.hasBelay());
   for (const { program, args, cwd } of steps) {
     console.log(`${program} ${args.join(" ")}  (in ${cwd})`);
     if (!dryRun && runInForeground(program, args, cwd)) throw new Error(`${program} failed, so the update stopped.`);

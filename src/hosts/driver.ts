@@ -96,11 +96,11 @@ export interface HostDriver {
   bareModels?: boolean;
   /** Adds this copy of Belay to the host, and says what changed. */
   install(options: InstallOptions): Promise<string>;
-  uninstall?(): Promise<string>;
+  uninstall(): Promise<string>;
   /** Whether Belay is installed in it for this user. Like `preview`, it starts and changes nothing. */
-  hasBelay?(): boolean;
-  preview?(): Preview;
-  doctor?(options: CheckupOptions): Promise<Checkup>;
+  hasBelay(): boolean;
+  preview(): Preview;
+  doctor(options: CheckupOptions): Promise<Checkup>;
   launch(options: LaunchOptions): Promise<Connection>;
   /** Left out by a host whose models Belay does not choose. */
   survey?(options: Pick<LaunchOptions, "directory" | "attach">): Promise<Survey>;

@@ -1,15 +1,15 @@
-import which from "which";
 import { suggest } from "../core/text.ts";
 import { claude } from "./claude/driver.ts";
 import { codex } from "./codex/driver.ts";
 import { type HostDriver, UsageError } from "./driver.ts";
 import { openCode } from "./opencode/driver.ts";
 import { piNamed } from "./pi/driver.ts";
+import { findProgram } from "./shared/program.ts";
 
 export const drivers: HostDriver[] = [openCode, codex, claude, piNamed("pi"), piNamed("senpi")];
 
 /** A host is named after its program. */
-export const isOnPath = ({ name }: HostDriver): boolean => which.sync(name, { nothrow: true }) !== null;
+export const isOnPath = ({ name }: HostDriver): boolean => findProgram(name) !== undefined;
 
 export function driverNamed(name: string): HostDriver {
   const driver = drivers.find((candidate) => candidate.name === name);

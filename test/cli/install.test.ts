@@ -138,3 +138,25 @@ test("update pulls a clone, refreshes the host with the new code, and takes no p
   machine.write(join(machine.folder, "lib/node_modules/belay-harness/dist/source.txt"), `git+file://${origin}`);
   expect((await update("")).stdout).toContain(`npm install --global --prefix ${machine.folder} git+file://${origin}`);
 });
+
+test.each(["codex", "claude"])(
+  "without %s on PATH, install leaves nothing, and uninstall still works",
+  async (host) => {
+    const { machine, uninstall } = setUp();
+    const market = join(machine.stateFolder, "marketplace");
+    const refused = await machine.belay(["install", "--host", host, "--yes"]);
+    expect([refused.code, refused.stderr, existsSync(market)]).toEqual([1, expect.stringContaining("PATH"), false]);
+
+    machine.write(join(market, "belay", host, "hooks.json"), "{}");
+    machine.write(
+      join(machine.home, ".pi/agent/extensions/belay.ts"),
+      "// Written by Belay. `belay uninstall` removes it.",
+    );
+    expect(await machine.belay(["install", "--yes"])).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("to pi"),
+    });
+    expect(await uninstall()).toMatchObject({ code: 0, stdout: expect.stringContaining("still list the plugin") });
+    expect(existsSync(market)).toBe(false);
+  },
+);

@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { CLI } from "../harness/machine.ts";
 import { EVERY_HOST, OPENCODES } from "../harness/real-hosts/hosts.ts";
 import { onEachHost } from "../harness/real-hosts/world.ts";
 import { stall, todos } from "../harness/replies/calls.ts";
@@ -208,3 +209,25 @@ onEachHost((scenario, host) => {
     { alone: true },
   );
 });
+
+onEachHost(
+  (scenario) => {
+    scenario(
+      "runs that start together in a new home all succeed",
+      async (world) => {
+        const runs = await Promise.all(["one", "two", "three"].map((message) => world.startRun([message]).done));
+        expect(runs.map(({ result }) => result.reason)).toEqual(Array(3).fill("Done, but not verified by checks."));
+      },
+      { alone: true },
+    );
+
+    scenario("a run that times out while its host starts sends no prompt", async (world) => {
+      // The second run outlasts the start of the first one's host.
+      const second = `"${process.execPath}" "${CLI}" run second`;
+      const { result } = await world.run(["--timeout", "1ms", "--on-complete", second, "first"]);
+      expect(result.reason).toContain("Timed out");
+      expect(world.model.requests.map(({ news }) => news)).toEqual([expect.stringContaining("second")]);
+    });
+  },
+  ["opencode-2"],
+);

@@ -96,10 +96,10 @@ async function checkHosts({ directory, agents }: Belay, load: boolean): Promise<
     drivers.map(async (driver) => ({
       driver,
       ...(await check(driver.name, async () => {
-        const checkup = await driver.doctor?.({ directory, agents, load });
-        if (checkup?.listed ?? driver.hasBelay?.()) listed.add(driver.name);
-        survey ??= checkup?.survey;
-        return checkup?.findings ?? [];
+        const checkup = await driver.doctor({ directory, agents, load });
+        if (checkup.listed) listed.add(driver.name);
+        survey ??= checkup.survey;
+        return checkup.findings;
       })),
     })),
   );

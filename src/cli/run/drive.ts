@@ -107,12 +107,15 @@ export async function drive(
         if (!sinceStart().some(endsRun)) finish(failure(reason));
       },
     });
+    if (signal.aborted) return connection.close().then(() => finished);
     const earlier = history.findLast((entry) => entry.type === "prompt" && entry.session === resumed);
     const worker = {
       agent: options.agent ?? (earlier?.type === "prompt" ? earlier.data.agent : undefined),
       model: modelNamed(driver, options.model),
     };
     const id = await connection.open({ id: resumed, title: clip(handed?.objective ?? message, 60), ...worker });
+    // A run that was stopped while its host started must not go on to prompt it.
+    if (signal.aborted) return finished;
     project.claimRun(id);
     limitRun(project, id, options);
     project.noteHost(id, driver.name);

@@ -10,6 +10,7 @@ import { UsageError } from "../../hosts/driver.ts";
 import { driverNamed } from "../../hosts/index.ts";
 import { openProject } from "../open-project.ts";
 import { examples, wholeNumber } from "../options.ts";
+import { onInterrupt } from "../terminal.ts";
 import { bestOf, type Work } from "./attempts.ts";
 import { drive, failure, hostOf, modelNamed, type RunRecord } from "./drive.ts";
 import { type RunOptions, withRunOptions } from "./options.ts";
@@ -46,7 +47,7 @@ export async function run(words: string[], options: RunOptions & { attempts?: nu
   modelNamed(driver, options.model);
 
   const stop = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => stop.abort(INTERRUPTED));
+  const restoreSignals = onInterrupt(() => stop.abort(INTERRUPTED));
   const { timeout } = options;
   if (timeout) setTimeout(() => stop.abort(`Timed out after ${timeout / 1000} s.`), timeout);
 
@@ -75,6 +76,7 @@ export async function run(words: string[], options: RunOptions & { attempts?: nu
   const report = [goal && describeGoal({ ...goal, reason: undefined }), result.reason, resumeHint];
   await print(process.stderr, printable(report.filter(Boolean).join("\n")));
   if (options.json) await print(process.stdout, JSON.stringify(result));
+  restoreSignals();
   if (options.onComplete) await onComplete(options.onComplete, project, result, exitCode);
   // A host that is still starting would keep this process alive. Its watchdog ends it.
   process.exit(exitCode);

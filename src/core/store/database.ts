@@ -6,6 +6,7 @@ import schema from "./schema.sql";
 
 /** Step N takes a database from schema version N to N + 1. Released steps never change. */
 const MIGRATIONS = [schema];
+const BUSY_LIMIT_MS = 10_000;
 
 export type Value = string | number | null;
 
@@ -48,12 +49,25 @@ export class Database {
     const Connection: typeof Sqlite = createRequire(import.meta.url)("libsql");
     const connection = new Connection(this.file);
     try {
-      connection.exec("PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+      configure(connection);
       migrate(connection);
       return connection;
     } catch (error) {
       connection.close();
       throw error;
+    }
+  }
+}
+
+function configure(connection: Sqlite.Database): void {
+  const deadline = Date.now() + BUSY_LIMIT_MS;
+  for (;;) {
+    try {
+      connection.exec(`PRAGMA busy_timeout = ${BUSY_LIMIT_MS}; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL`);
+      return;
+    } catch (error) {
+      // When two processes switch a new file to WAL at once, SQLite refuses one of them without waiting.
+      if ((error as { code?: string }).code !== "SQLITE_BUSY" || Date.now() > deadline) throw error;
     }
   }
 }

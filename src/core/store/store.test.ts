@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -65,4 +67,13 @@ test("old history and passing records are deleted, but not a tree that is in use
   prune(store);
   expect([journal.read("old").length, journal.read("used").length]).toEqual([0, 2]);
   expect([passing.list(), lasting.list()]).toEqual([["used"], ["old", "used"]]);
+});
+
+test("a new store opens while another process is creating it", async () => {
+  const store = new Store(temporaryFolder());
+  const script = `const other = new (require("libsql"))(process.argv[1]);
+    other.exec("BEGIN IMMEDIATE"); console.log("locked"); setTimeout(() => other.exec("COMMIT"), 300)`;
+  await once(spawn(process.execPath, ["-e", script, store.file]).stdout, "data");
+  store.records("note").put("a", "scope", "kept");
+  expect(store.records("note").list()).toEqual(["kept"]);
 });

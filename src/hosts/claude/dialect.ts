@@ -1,12 +1,13 @@
 import { join, resolve } from "node:path";
 import { isObject } from "../../core/config/jsonc.ts";
 import type { ToolCall, ToolKind } from "../../core/events.ts";
+import { claudeFolder } from "../../core/prompts/places.ts";
 import { parseOrKeep } from "../../core/tools/open-arguments.ts";
 import type { Dialect, HookInput, TranscriptLine } from "../hooks/dialect.ts";
 import { ownName } from "../hooks/plugin.ts";
 import { textIn } from "../hooks/transcript.ts";
 import type { McpCall } from "../mcp/serve-tools.ts";
-import { claudeHome, claudeRules, TOOL_PREFIX } from "./rules.ts";
+import { claudeRules, TOOL_PREFIX } from "./rules.ts";
 import { share } from "./shares.ts";
 import { withUnreported } from "./sub-agents.ts";
 
@@ -45,7 +46,7 @@ export const claudeDialect: Dialect = {
       instructions: ["CLAUDE.md", "AGENTS.md"],
       instructionsOnRead: true,
       imports: true,
-      standing: (directory) => [join(claudeHome(), "CLAUDE.md"), join(directory, ".claude", "CLAUDE.md")],
+      standing: (directory) => [join(claudeFolder(), "CLAUDE.md"), join(directory, ".claude", "CLAUDE.md")],
     },
   },
   toolPrefix: TOOL_PREFIX,

@@ -2,17 +2,17 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { claudeFolder } from "../../core/prompts/places.ts";
 import { type Connection, type HostDriver, type LaunchOptions, UsageError } from "../driver.ts";
-import { hasPlugin } from "../hooks/doctor.ts";
 import { PLAN_MODE } from "../hooks/host.ts";
 import { partsFor } from "../hooks/parts.ts";
-import { writeFiles } from "../hooks/plugin.ts";
-import { refuseServerFlags } from "../hooks/program.ts";
+import { hasPlugin, writeFiles } from "../hooks/plugin.ts";
+import { findAgent } from "../shared/agents.ts";
+import { refuseServerFlags } from "../shared/program.ts";
 import { claudeDialect } from "./dialect.ts";
 import { doctor, preview } from "./doctor.ts";
 import { install, uninstall } from "./install.ts";
 import { pluginFiles } from "./plugin.ts";
-import { claudeHome } from "./rules.ts";
 import { Stream } from "./stream.ts";
 
 export const claude: HostDriver = {
@@ -35,11 +35,11 @@ async function launch(options: LaunchOptions): Promise<Connection> {
   let stream: Stream | undefined;
 
   return {
-    async open({ id, agent, model }) {
+    async open({ id, agent = options.defaultAgent, model }) {
       const transcript = id && transcriptOf(id);
       if (id && !transcript) throw new UsageError(`Claude Code has no session "${id}".`);
       const sessionId = id ?? randomUUID();
-      const own = parts.agentNames.find((name) => name.toLowerCase() === agent?.toLowerCase());
+      const own = findAgent(agent, parts.agentNames);
       const flags = {
         "plugin-dir": plugin,
         [id ? "resume" : "session-id"]: sessionId,
@@ -71,7 +71,7 @@ async function launch(options: LaunchOptions): Promise<Connection> {
 }
 
 function transcriptOf(id: string): string | undefined {
-  const projects = join(claudeHome(), "projects");
+  const projects = join(claudeFolder(), "projects");
   const folders = existsSync(projects) ? readdirSync(projects) : [];
   return folders.map((name) => join(projects, name, `${id}.jsonl`)).find(existsSync);
 }

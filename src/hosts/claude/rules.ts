@@ -4,6 +4,7 @@ import { join } from "node:path";
 import picomatch from "picomatch";
 import { parseJsonc } from "../../core/config/jsonc.ts";
 import type { Project } from "../../core/project.ts";
+import { claudeFolder } from "../../core/prompts/places.ts";
 import { readText } from "../../core/system/files.ts";
 import { contains } from "../../core/system/paths.ts";
 import { isWindows, posixPath } from "../../core/system/windows.ts";
@@ -13,8 +14,6 @@ export const TOOL_PREFIX = "mcp__plugin_belay_belay__";
 
 const MANAGED_FOLDERS = ["/etc/claude-code", "/Library/Application Support/ClaudeCode"];
 if (isWindows()) MANAGED_FOLDERS.push("C:\\Program Files\\ClaudeCode");
-
-export const claudeHome = (): string => process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
 
 /**
  * Claude Code has no way to put a question to its permission rules. So Belay's tools write nothing and run nothing,
@@ -51,7 +50,7 @@ export function claudeRules(project: Project): Rules {
 function restrictions({ directory, root }: Project): { tool: string; pattern: string; base: string }[] {
   const files = [
     ...MANAGED_FOLDERS.map((folder) => ({ file: join(folder, "managed-settings.json"), base: root })),
-    { file: join(claudeHome(), "settings.json"), base: claudeHome() },
+    { file: join(claudeFolder(), "settings.json"), base: claudeFolder() },
     ...[...new Set([root, directory])].flatMap((base) =>
       ["settings.json", "settings.local.json"].map((name) => ({ file: join(base, ".claude", name), base })),
     ),

@@ -1,10 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { withinLimit } from "../../core/dispatcher.ts";
 import type { Usage } from "../../core/events.ts";
 import { readText } from "../../core/system/files.ts";
 import { clip } from "../../core/text.ts";
 import type { LaunchOptions, Spending } from "../driver.ts";
-import { converse, GRACE_MS, type JsonLines } from "../hooks/program.ts";
+import { converse, type JsonLines } from "../shared/program.ts";
 import { TOOL_PREFIX } from "./rules.ts";
 
 const STREAM = ["-p", "--input-format=stream-json", "--output-format=stream-json", "--verbose"];
@@ -48,10 +47,8 @@ export class Stream {
     this.process.send({ type: "control_request", request_id: randomUUID(), request: { subtype: "interrupt" } });
   }
 
-  async close(): Promise<void> {
-    this.process.closeInput();
-    await withinLimit(this.process.ended, GRACE_MS).catch(() => {});
-    await this.process.stop();
+  close(): Promise<void> {
+    return this.process.close();
   }
 
   spent(): Spending | undefined {

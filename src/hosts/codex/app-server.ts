@@ -1,6 +1,6 @@
 import type { SpawnOptions } from "../../core/system/processes.ts";
 import { ABOUT, PLUGIN_ID } from "../hooks/plugin.ts";
-import { converse, type JsonLines } from "../hooks/program.ts";
+import { converse, type JsonLines } from "../shared/program.ts";
 
 interface Message {
   id?: number | string;

@@ -1,10 +1,11 @@
 import { withinLimit } from "../../core/dispatcher.ts";
-import { messageOf, suggest } from "../../core/text.ts";
+import { messageOf } from "../../core/text.ts";
 import { type Connection, type HostDriver, type LaunchOptions, UsageError } from "../driver.ts";
-import { hasPlugin } from "../hooks/doctor.ts";
 import { PLAN_MODE } from "../hooks/host.ts";
 import { partsFor } from "../hooks/parts.ts";
-import { GRACE_MS, refuseServerFlags } from "../hooks/program.ts";
+import { hasPlugin } from "../hooks/plugin.ts";
+import { requireAgent } from "../shared/agents.ts";
+import { GRACE_MS, refuseServerFlags } from "../shared/program.ts";
 import { AppServer, type Listeners } from "./app-server.ts";
 import { codexDialect } from "./dialect.ts";
 import { doctor, preview } from "./doctor.ts";
@@ -49,12 +50,14 @@ async function launch(options: LaunchOptions): Promise<Connection> {
   void server.process.ended.then(options.onLost);
 
   return {
-    async open({ id, agent, model }) {
+    async open({ id, agent = options.defaultAgent, model }) {
       await requireHooks(server, directory);
+      const role =
+        agent && agent !== PLAN_MODE && requireAgent(agent, (await partsFor(codexDialect, directory)).agentNames);
       // This copy of Belay answers the hooks, with the whole environment for the user's checks.
       const belay = {
         ...serverEntry(Object.keys(env)),
-        env: { BELAY_AGENT: agent && agent !== PLAN_MODE ? await known(agent, directory) : "" },
+        env: { BELAY_AGENT: role || "" },
       };
       // No `cwd`: given one and a sandbox that writes, Codex marks the project as trusted for good.
       const settings = {
@@ -86,13 +89,6 @@ async function launch(options: LaunchOptions): Promise<Connection> {
       await server.process.stop();
     },
   };
-}
-
-async function known(agent: string, directory: string): Promise<string> {
-  const names = (await partsFor(codexDialect, directory)).agentNames;
-  const name = names.find((candidate) => candidate.toLowerCase() === agent.toLowerCase());
-  if (!name) throw new UsageError(`There is no agent "${agent}". ${suggest(agent, names)}`);
-  return name;
 }
 
 /** What Codex asks about lies beyond its sandbox, so `--allow edits` does not cover it. */

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { readText } from "../../core/system/files.ts";
 import type { InstallOptions } from "../driver.ts";
 import { partsFor, type SubAgent } from "../hooks/parts.ts";
-import { marketFolder, PLUGIN_ID, removePlugin, writeFiles, writePlugin } from "../hooks/plugin.ts";
-import { ask } from "../hooks/program.ts";
+import { marketFolder, PLUGIN_ID, removePlugin, removeWithoutHost, writeFiles, writePlugin } from "../hooks/plugin.ts";
+import { ask, findProgram, requireProgram } from "../shared/program.ts";
 import { AppServer } from "./app-server.ts";
 import { codexDialect, codexHome } from "./dialect.ts";
 import { pluginFiles } from "./plugin.ts";
@@ -18,6 +18,7 @@ const rolesFolder = (): string => join(codexHome(), "agents");
 
 /** Codex makes every change to its own config, which keeps the user's comments and quotes each path. */
 export async function install({ trustHooks, disableIncumbent }: InstallOptions): Promise<string> {
+  requireProgram("codex");
   const parts = await partsFor(codexDialect);
   writePlugin("codex", pluginFiles(parts));
   await ask("codex", "plugin", "marketplace", "add", marketFolder());
@@ -44,6 +45,8 @@ export async function install({ trustHooks, disableIncumbent }: InstallOptions):
 }
 
 export async function uninstall(): Promise<string> {
+  writeRoles([]);
+  if (!findProgram("codex")) return removeWithoutHost("codex");
   const had = await withServer(async (server) => {
     type Config = { hooks?: { state?: object }; plugins?: object; marketplaces?: object };
     const { config } = await server.call<{ config: Config }>("config/read", {});
@@ -56,7 +59,6 @@ export async function uninstall(): Promise<string> {
   });
   if (had.plugin) await ask("codex", "plugin", "remove", PLUGIN_ID);
   if (had.market) await ask("codex", "plugin", "marketplace", "remove", "belay");
-  writeRoles([]);
   removePlugin("codex");
   return had.plugin || had.market ? "Removed Belay from Codex." : "Belay is not in Codex.";
 }

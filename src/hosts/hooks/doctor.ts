@@ -4,11 +4,9 @@ import type { Finding } from "../../core/feature.ts";
 import { readText } from "../../core/system/files.ts";
 import { clip, messageOf } from "../../core/text.ts";
 import type { Checkup } from "../driver.ts";
-import { type Files, marketFolder } from "./plugin.ts";
+import { type Files, hasPlugin, marketFolder } from "./plugin.ts";
 
 const written = (path: string): string | undefined => readText(join(marketFolder(), "belay", path));
-
-export const hasPlugin = (host: string): boolean => existsSync(join(marketFolder(), "belay", host));
 
 /** Whether the plugin's files are what an install would write now. */
 const isCurrent = (files: Files): boolean =>

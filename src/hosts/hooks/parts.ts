@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
 import type { Agent, Command } from "../../core/feature.ts";
 import { features } from "../../features/index.ts";
+import { commandsOf } from "../shared/agents.ts";
 import type { Dialect } from "./dialect.ts";
 import { HookHost } from "./host.ts";
-import { commandsOf } from "./prompts.ts";
 
 export interface SubAgent {
   name: string;

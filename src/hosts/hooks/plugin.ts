@@ -78,6 +78,8 @@ export function writeFiles(folder: string, files: Files): void {
   }
 }
 
+export const hasPlugin = (host: string): boolean => existsSync(join(marketFolder(), "belay", host));
+
 /** Replaces one host's part of the plugin. */
 export function writePlugin(host: string, files: Files): void {
   removePlugin(host);
@@ -91,7 +93,12 @@ export function writePlugin(host: string, files: Files): void {
 export function removePlugin(host: string): void {
   const plugin = join(marketFolder(), "belay");
   for (const part of [host, `.${host}-plugin`]) rmSync(join(plugin, part), { recursive: true, force: true });
-  if (!["codex", "claude"].some((other) => existsSync(join(plugin, other)))) {
-    rmSync(marketFolder(), { recursive: true, force: true });
-  }
+  if (!["codex", "claude"].some(hasPlugin)) rmSync(marketFolder(), { recursive: true, force: true });
+}
+
+/** Uninstalls from a host whose program is gone, and so cannot edit its own settings. */
+export function removeWithoutHost(host: string): string {
+  if (!hasPlugin(host)) return `Belay is not in ${host}.`;
+  removePlugin(host);
+  return `Removed Belay's files. There is no \`${host}\` on PATH, so its settings still list the plugin ${PLUGIN_ID}.`;
 }

@@ -1,7 +1,6 @@
-import { PromptRefused } from "../../core/belay.ts";
-import type { AgentChanges, Command } from "../../core/feature.ts";
 import { markOwn } from "../../core/gate/marking.ts";
 import type { Session } from "../../core/session.ts";
+import { commandsOf } from "../shared/agents.ts";
 import type { HookHost } from "./host.ts";
 import { assignRole, roleOf } from "./sessions.ts";
 
@@ -11,22 +10,7 @@ const COMMAND = /^([/$])(belay:)?(\S+)\s*(.*)$/s;
 /** The agent that `belay run` asked for, until the first prompt takes it. */
 let requested = process.env.BELAY_AGENT;
 
-/** These hosts have no list of agents to pick from, so each primary agent is a command too. */
-export const commandsOf = ({ commands, agents }: { commands: Command[]; agents: AgentChanges[] }): Command[] => [
-  ...commands,
-  ...agents
-    .filter(({ name, mode }) => mode !== "subagent" && !commands.some((command) => command.name === name))
-    .map(
-      ({ name, description = "" }): Command => ({
-        name,
-        description,
-        agent: name,
-        run: async (_, prompt) => ({ prompt }),
-      }),
-    ),
-];
-
-/** Gives the context for a user's prompt, or the notice that takes its place. */
+/** Gives the context for a user's prompt, or the notice that takes its place. May throw `PromptRefused`. */
 export async function answerPrompt(
   host: HookHost,
   session: Session,
@@ -44,18 +28,13 @@ export async function answerPrompt(
   requested = undefined;
   const switches = chosen && chosen !== roleOf(host, session);
   if (switches) assignRole(host, session, chosen);
-  try {
-    return {
-      context: [
-        switches ? rolePrompt(host, session) : undefined,
-        command && markOwn(`The user's command stands for this request:\n${result.prompt}`),
-        await belay.onPrompt(session, result.prompt),
-      ],
-    };
-  } catch (error) {
-    if (!(error instanceof PromptRefused)) throw error;
-    return { block: host.outbox(session).notices.splice(0).join("\n") };
-  }
+  return {
+    context: [
+      switches ? rolePrompt(host, session) : undefined,
+      command && markOwn(`The user's command stands for this request:\n${result.prompt}`),
+      await belay.onPrompt(session, result.prompt),
+    ],
+  };
 }
 
 /** A main session cannot be given another system prompt, so its agent's prompt comes as context. */

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import which from "which";
 import { withinLimit } from "../../core/dispatcher.ts";
 import type { Finding } from "../../core/feature.ts";
 import { clip, messageOf } from "../../core/text.ts";
 import type { Checkup, CheckupOptions, Survey } from "../driver.ts";
 import { isTemporary } from "../lasting-copy.ts";
+import { findProgram } from "../shared/program.ts";
 import { ConfigFile } from "./config-file.ts";
 import { incumbentEntries, mainFiles, pathOf, tuiFiles } from "./entries.ts";
 import { ownEntries } from "./install.ts";
@@ -17,7 +17,7 @@ const INSTALL = "Run `belay install --host opencode`.";
 export async function doctor(options: CheckupOptions, survey: () => Promise<Survey>): Promise<Checkup> {
   const { findings, listed } = checkConfigs(options.directory);
   if (!listed || !options.load || findings.some(({ warning }) => !warning)) return { findings, listed };
-  if (!which.sync("opencode", { nothrow: true })) {
+  if (!findProgram("opencode")) {
     const problem = "There is no `opencode` on PATH, so the load test did not run.";
     return { listed, findings: [...findings, { problem, fix: "Put OpenCode on PATH.", warning: true }] };
   }

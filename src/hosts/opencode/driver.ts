@@ -1,6 +1,7 @@
 import { log } from "../../core/system/log.ts";
-import { messageOf, suggest } from "../../core/text.ts";
+import { messageOf } from "../../core/text.ts";
 import { type Connection, type HostDriver, type LaunchOptions, type Survey, UsageError } from "../driver.ts";
+import { requireAgent } from "../shared/agents.ts";
 import { Api, ApiError } from "./api.ts";
 import { doctor } from "./doctor.ts";
 import { hasBelay, install, preview, uninstall } from "./install.ts";
@@ -84,17 +85,13 @@ async function connect(server: Server, options: LaunchOptions): Promise<Connecti
       sessionId = id ?? (await remote.create(title));
       return sessionId;
     },
-    async prompt(given) {
-      const prompt = { ...given, agent: given.agent ?? process.env.OPENCODE_DEFAULT_AGENT ?? options.defaultAgent };
-      const names = prompt.agent ? await remote.agentNames() : [];
-      const agent = names.find((name) => name.toLowerCase() === prompt.agent?.toLowerCase());
-      if (prompt.agent && !agent)
-        throw new UsageError(`There is no agent "${prompt.agent}". ${suggest(prompt.agent, names)}`);
-      const [, name, args = ""] = /^\/(\S+)\s*(.*)$/s.exec(prompt.text) ?? [];
+    async prompt({ text, model, agent: wanted = process.env.OPENCODE_DEFAULT_AGENT ?? options.defaultAgent }) {
+      const agent = wanted ? requireAgent(wanted, await remote.agentNames()) : undefined;
+      const [, name, args = ""] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
       // A message may as well begin with a path.
-      if (name && (await remote.commandNames()).includes(name)) {
-        await remote.command(sessionId, { name, args, agent, model: prompt.model });
-      } else await remote.prompt(sessionId, { ...prompt, agent });
+      const isCommand = name && (await remote.commandNames()).includes(name);
+      if (isCommand) await remote.command(sessionId, { name, args, agent, model });
+      else await remote.prompt(sessionId, { text, agent, model });
     },
     async abort() {
       await remote.abort(sessionId);

@@ -1,14 +1,17 @@
 import { randomBytes } from "node:crypto";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import { stripVTControlCharacters } from "node:util";
-import which from "which";
 import { parseJsonc } from "../../core/config/jsonc.ts";
 import { packageRoot } from "../../core/system/paths.ts";
-import { supervise } from "../../core/system/processes.ts";
+import { type SpawnOptions, type Supervised, supervise } from "../../core/system/processes.ts";
 import type { LaunchOptions } from "../driver.ts";
 import { pinnedProgram } from "../pinned.ts";
+import { findProgram, lastWords } from "../shared/program.ts";
 
 const START_LIMIT_MS = 120_000;
+const MAX_STARTS = 8;
+const LOST_THE_DATABASE = /Failed query|database is locked|SQLiteError/;
 
 export interface Server {
   url: string;
@@ -27,11 +30,11 @@ export function attachedServer(url: string): Server {
 /** Starts `opencode serve`, of either version, with a password of its own, and unless `asInstalled` this copy of Belay. */
 export async function startServer({
   directory,
-  port = 0,
+  port,
   onLost,
   asInstalled,
-}: Pick<LaunchOptions, "directory" | "port" | "env" | "onLost"> & { asInstalled?: boolean }): Promise<Server> {
-  const program = which.sync("opencode", { nothrow: true }) ?? pinnedProgram("opencode-1", "opencode");
+}: Pick<LaunchOptions, "directory" | "port" | "onLost"> & { asInstalled?: boolean }): Promise<Server> {
+  const program = findProgram("opencode") ?? pinnedProgram("opencode-1", "opencode");
   if (!program) throw new Error("There is no `opencode` on PATH. Install OpenCode first: https://opencode.ai");
   const password = randomBytes(16).toString("hex");
   const config = parseJsonc(process.env.OPENCODE_CONFIG_CONTENT ?? "").value;
@@ -46,29 +49,34 @@ export async function startServer({
     OPENCODE_SERVER_PASSWORD: password,
     OPENCODE_PASSWORD: password,
   };
-  const args = ["serve", "--hostname", "127.0.0.1", "--port", String(port)];
-  const { child, stop } = supervise(program, args, { cwd: directory, env });
-
-  let output = "";
-  const url = await new Promise<string>((resolve, reject) => {
-    const fail = (what: string): void => {
-      const reason = `OpenCode ${what}. ${stripVTControlCharacters(output).trim()}`.trim();
-      reject(new Error(reason));
-      onLost(reason);
-    };
-    const timer = setTimeout(() => fail(`did not start within ${START_LIMIT_MS / 1000} s`), START_LIMIT_MS).unref();
-    const read = (chunk: Buffer): void => {
-      output = (output + chunk).slice(-2000);
-      const address = /listening on (http\S+)\s/.exec(output)?.[1];
-      if (!address) return;
-      output = "";
-      clearTimeout(timer);
-      resolve(address);
-    };
-    child.stdout.on("data", read);
-    child.stderr.on("data", read);
-    child.once("error", (error) => fail(`did not start: ${error.message}`));
-    child.once("close", (code, signal) => fail(`ended (${signal ?? `exit ${code}`})`));
-  });
+  const { url, ended, stop } = await serve(program, { cwd: directory, env, port });
+  void ended.then(onLost);
   return { url, auth: `opencode:${password}`, stop };
 }
+
+/**
+ * Runs `opencode serve` on loopback, and waits for its address. OpenCode sets up and migrates its database with no lock
+ * against other processes, so of two that start together one may exit. That one is started again.
+ */
+export async function serve(
+  program: string,
+  { port = 0, ...options }: SpawnOptions & { port?: number },
+): Promise<Supervised & { url: string; ended: Promise<string> }> {
+  for (let starts = 1; ; starts++) {
+    const { child, stop } = supervise(program, ["serve", "--hostname", "127.0.0.1", "--port", String(port)], options);
+    const ended = lastWords("OpenCode", child, child.stdout, child.stderr);
+    const tooLate = sleep(START_LIMIT_MS, `OpenCode did not start within ${START_LIMIT_MS / 1000} s.`, { ref: false });
+    const result = await Promise.race([addressIn(child.stdout), ended, tooLate]);
+    if (typeof result !== "string") return { ...result, child, stop, ended };
+    await stop();
+    if (starts === MAX_STARTS || !LOST_THE_DATABASE.test(result)) throw new Error(result);
+  }
+}
+
+const addressIn = (input: NodeJS.ReadableStream): Promise<{ url: string }> =>
+  new Promise((resolve) => {
+    createInterface({ input }).on("line", (line) => {
+      const url = /listening on (http\S+)/.exec(line)?.[1];
+      if (url) resolve({ url });
+    });
+  });

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { isObject } from "../../core/config/jsonc.ts";
 import type { ToolCall, ToolKind } from "../../core/events.ts";
-import { patchedFiles } from "../patch.ts";
+import { patchedFiles } from "../shared/patch.ts";
 
 const KINDS: Record<string, ToolKind> = {
   read: "read",

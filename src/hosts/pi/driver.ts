@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { packageRoot, stateFolder } from "../../core/system/paths.ts";
 import { digest } from "../../core/text.ts";
 import type { Connection, HostDriver, LaunchOptions } from "../driver.ts";
-import { refuseServerFlags } from "../hooks/program.ts";
+import { refuseServerFlags } from "../shared/program.ts";
 import { setUp, writeLoader } from "./install.ts";
 import { Rpc } from "./rpc.ts";
 

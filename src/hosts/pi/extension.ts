@@ -1,6 +1,7 @@
 import type { Screen } from "../../core/feature.ts";
 import { log } from "../../core/system/log.ts";
 import { features } from "../../features/index.ts";
+import { showSidebars } from "../shared/sidebars.ts";
 import type { Pi, Sdk } from "./api.ts";
 import { served } from "./children.ts";
 import { PiHost } from "./host.ts";
@@ -36,8 +37,7 @@ function hookScreen({ belay, main: { session, pi, context } }: PiHost, closed: A
     // The hooks run in this process, and show their notices themselves.
     notice() {},
   };
-  for (const feature of features)
-    feature.sidebar?.(belay, session.id, screen).catch((error) => log("Cannot show the sidebar", error));
+  showSidebars(belay, session.id, screen).catch((error) => log("Cannot show the sidebar", error));
 }
 
 /** Pi's extension. Pi hands its SDK only to a file that it compiles itself, which passes it on to here. */

@@ -15,7 +15,7 @@ import type {
 import type { HostSkill } from "../../core/prompts/host-files.ts";
 import type { Session } from "../../core/session.ts";
 import { clip } from "../../core/text.ts";
-import { reachOf } from "../opencode/catalog.ts";
+import { reachOf } from "../shared/reach.ts";
 import type { Context, Part, Pi, Sdk } from "./api.ts";
 import { Children } from "./children.ts";
 import { Seat } from "./seat.ts";

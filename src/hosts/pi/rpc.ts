@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
-import { withinLimit } from "../../core/dispatcher.ts";
 import type { LaunchOptions } from "../driver.ts";
-import { converse, GRACE_MS, type JsonLines } from "../hooks/program.ts";
+import { converse, type JsonLines } from "../shared/program.ts";
 
 type Message =
   | { type: "response"; id: string; success: boolean; error?: string; data?: unknown }
@@ -39,10 +38,8 @@ export class Rpc {
     await this.call("prompt", { message, streamingBehavior: "steer" });
   }
 
-  async close(): Promise<void> {
-    this.process.closeInput();
-    await withinLimit(this.process.ended, GRACE_MS).catch(() => {});
-    await this.process.stop();
+  close(): Promise<void> {
+    return this.process.close();
   }
 
   private handle(message: Message): void {

@@ -1,23 +1,12 @@
 import { EventEmitter, once } from "node:events";
-import { supervise } from "../../../src/core/system/processes.ts";
 import { Api } from "../../../src/hosts/opencode/api.ts";
 import { remoteFor } from "../../../src/hosts/opencode/driver.ts";
+import { serve as serveOpenCode } from "../../../src/hosts/opencode/server.ts";
 
 /** Starts `opencode serve` as a user with Belay installed would. */
-export async function serve(host, machine, { env: more = {}, port = 0 } = {}) {
+export function serve(host, machine, { env: more = {}, port = 0 } = {}) {
   const env = { ...machine.env, ...more, OPENCODE_SERVER_PASSWORD: "test", OPENCODE_PASSWORD: "test" };
-  const { child, stop } = supervise(host.program(), ["serve", "--port", `${port}`], { cwd: machine.home, env });
-  let output = "";
-  child.stderr.resume();
-  const url = await new Promise((resolve, reject) => {
-    child.once("exit", () => reject(new Error(`The host ended: ${output}`)));
-    child.stdout.on("data", (chunk) => {
-      output += chunk;
-      const address = /listening on (\S+)\s/.exec(output)?.[1];
-      if (address) resolve(address);
-    });
-  });
-  return { url, child, stop };
+  return serveOpenCode(host.program(), { cwd: machine.home, env, port });
 }
 
 /** A user at an interactive session. Each action that starts a turn resolves with the outcome that Belay settles on. */

@@ -5,7 +5,7 @@ import { type ModelRef, parseModel } from "../../../core/session.ts";
 import { readText } from "../../../core/system/files.ts";
 import { log } from "../../../core/system/log.ts";
 import { stateFolder } from "../../../core/system/paths.ts";
-import { reachOf } from "../catalog.ts";
+import { reachOf } from "../../shared/reach.ts";
 
 export interface Providers {
   providers: Provider[];

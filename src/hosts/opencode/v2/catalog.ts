@@ -1,6 +1,6 @@
 import type { Catalog, HostAgent } from "../../../core/host.ts";
 import type { ModelRef } from "../../../core/session.ts";
-import { reachOf } from "../catalog.ts";
+import { reachOf } from "../../shared/reach.ts";
 import type { Context } from "./host.ts";
 
 export type ModelInfo = Awaited<ReturnType<Context["model"]["list"]>>["data"][number];

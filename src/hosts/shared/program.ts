@@ -1,7 +1,10 @@
+import type { ChildProcess } from "node:child_process";
 import { homedir } from "node:os";
 import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import which from "which";
+import { withinLimit } from "../../core/dispatcher.ts";
 import { log } from "../../core/system/log.ts";
 import { runProgram, type SpawnOptions, supervise } from "../../core/system/processes.ts";
 import { type LaunchOptions, UsageError } from "../driver.ts";
@@ -14,19 +17,43 @@ export interface JsonLines {
   send(message: object): void;
   /** Resolves, with the last words of the program, once it is gone. */
   ended: Promise<string>;
-  closeInput(): void;
+  /** Ends its input, and stops it if it does not then exit. */
+  close(): Promise<void>;
   stop(): Promise<void>;
 }
 
-function find(name: string, env = process.env): string {
-  const program = which.sync(name, { nothrow: true, path: env.PATH });
+export const findProgram = (name: string, env = process.env): string | undefined =>
+  which.sync(name, { nothrow: true, path: env.PATH }) ?? undefined;
+
+export function requireProgram(name: string, env = process.env): string {
+  const program = findProgram(name, env);
   if (!program) throw new Error(`There is no \`${name}\` on PATH. Install it first.`);
   return program;
 }
 
+/** Resolves, once a host is gone, with how it ended and the last that it wrote to `streams`. */
+export function lastWords(name: string, child: ChildProcess, ...streams: Readable[]): Promise<string> {
+  let output = "";
+  for (const stream of streams) {
+    stream.on("data", (chunk) => {
+      output = (output + chunk).slice(-20_000);
+    });
+  }
+  const withoutStack = (): string => stripVTControlCharacters(output).replace(/^\s+at .*\n/gm, "");
+  return new Promise((resolve) => {
+    child.once("error", (error) => resolve(`${name} did not start: ${error.message}`));
+    child.once("close", (code, signal) =>
+      resolve(`${name} ended (${signal ?? `exit ${code}`}). ${withoutStack().slice(-2000)}`.trim()),
+    );
+  });
+}
+
 /** Runs one of the host's own commands, away from any project, and gives its output. */
 export async function ask(name: string, ...args: string[]): Promise<string> {
-  const { exitCode, stdout, stderr } = await runProgram(find(name), args, { cwd: homedir(), timeoutMs: ASK_LIMIT_MS });
+  const { exitCode, stdout, stderr } = await runProgram(requireProgram(name), args, {
+    cwd: homedir(),
+    timeoutMs: ASK_LIMIT_MS,
+  });
   if (exitCode !== 0) throw new Error(`Command failed: ${name} ${args.join(" ")}\n${stderr}`);
   return stdout;
 }
@@ -38,11 +65,8 @@ export function converse<Message>(
   options: SpawnOptions,
   onMessage: (message: Message) => void,
 ): JsonLines {
-  const { child, stop } = supervise(find(name, options.env), args, options);
-  let errors = "";
-  child.stderr.on("data", (chunk) => {
-    errors = (errors + chunk).slice(-1000);
-  });
+  const { child, stop } = supervise(requireProgram(name, options.env), args, options);
+  const ended = lastWords(name, child, child.stderr);
   createInterface({ input: child.stdout }).on("line", (line) => {
     try {
       onMessage(JSON.parse(line));
@@ -52,13 +76,12 @@ export function converse<Message>(
   });
   return {
     send: (message) => void child.stdin.write(`${JSON.stringify(message)}\n`),
-    ended: new Promise((resolve) => {
-      child.once("error", (error) => resolve(`${name} did not start: ${error.message}`));
-      child.once("close", (code, signal) =>
-        resolve(`${name} ended (${signal ?? `exit ${code}`}). ${stripVTControlCharacters(errors)}`.trim()),
-      );
-    }),
-    closeInput: () => void child.stdin.end(),
+    ended,
+    async close() {
+      child.stdin.end();
+      await withinLimit(ended, GRACE_MS).catch(() => {});
+      await stop();
+    },
     stop,
   };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { reachOf } from "./catalog.ts";
+import { reachOf } from "./reach.ts";
 
 test("a model is local on this machine or a private network, and nowhere else", () => {
   const isLocal = (host, id = "m") => reachOf(id, `http://${host}:11434/v1`, "key").local;

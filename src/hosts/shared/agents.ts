@@ -1,0 +1,28 @@
+import type { AgentChanges, Command } from "../../core/feature.ts";
+import { suggest } from "../../core/text.ts";
+import { UsageError } from "../driver.ts";
+
+/** The host's spelling of the agent that a user named. */
+export const findAgent = (wanted: string | undefined, names: string[]): string | undefined =>
+  names.find((name) => name.toLowerCase() === wanted?.toLowerCase());
+
+export function requireAgent(wanted: string, names: string[]): string {
+  const name = findAgent(wanted, names);
+  if (!name) throw new UsageError(`There is no agent "${wanted}". ${suggest(wanted, names)}`);
+  return name;
+}
+
+/** In a host with no list of agents to pick from, each primary agent is a command too. */
+export const commandsOf = ({ commands, agents }: { commands: Command[]; agents: AgentChanges[] }): Command[] => [
+  ...commands,
+  ...agents
+    .filter(({ name, mode }) => mode !== "subagent" && !commands.some((command) => command.name === name))
+    .map(
+      ({ name, description = "" }): Command => ({
+        name,
+        description,
+        agent: name,
+        run: async (_, prompt) => ({ prompt }),
+      }),
+    ),
+];
