@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import fc from "fast-check";
 import { expect } from "vitest";
 import { CLI } from "../test/harness/machine.ts";
-import { castThreeChildren, expectEachReportedOnce, killServer } from "../test/harness/real-hosts/faults.ts";
+import { castThreeChildren, expectEachReportedOnce } from "../test/harness/real-hosts/faults.ts";
 import { onEachHost } from "../test/harness/real-hosts/world.ts";
 import { anchorOf, replace } from "../test/harness/replies/anchors.ts";
 
@@ -45,14 +45,12 @@ onEachHost((scenario, host) => {
       const of = castThreeChildren(world, () => delay(100));
       const chat = await world.chat();
       await Promise.all([chat.send("work"), reach(world, moment)]);
-      await killServer(world);
+      await world.desk.killServer();
 
       const resumed = await world.chat(chat.id);
       await resumed.send("Carry on");
       await world.model.request(({ text }) => text.includes("Carry on"));
-      await expect
-        .poll(() => resumed.journal().at(-1), { timeout: 60_000 })
-        .toMatchObject({ type: "settled", session: chat.id });
+      await expect.poll(() => resumed.journal().at(-1)).toMatchObject({ type: "settled", session: chat.id });
       const tasks = expectEachReportedOnce(world, chat.id, of("main").at(-1).text);
       expect(world.store.query("PRAGMA integrity_check")).toEqual([{ integrity_check: "ok" }]);
       console.log(
@@ -68,7 +66,7 @@ onEachHost((scenario, host) => {
       await reach(world, moment);
       expect(run.leftovers()).not.toEqual([]);
       run.child.kill("SIGKILL");
-      await expect.poll(run.leftovers, { timeout: 10_000 }).toEqual([]);
+      await expect.poll(run.leftovers).toEqual([]);
       expect(JSON.parse((await world.belay(["goal", "status", "--json"])).stdout).status).toBe("paused");
     });
   }

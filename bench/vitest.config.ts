@@ -1,5 +1,5 @@
 import { defineConfig } from "vitest/config";
-import { textFiles } from "../vitest.config.ts";
+import { patience, textFiles } from "../vitest.config.ts";
 
 export default defineConfig({
   plugins: [textFiles],
@@ -9,6 +9,6 @@ export default defineConfig({
     fileParallelism: false,
     disableConsoleIntercept: true,
     testTimeout: 900_000,
-    hookTimeout: 120_000,
+    ...patience,
   },
 });

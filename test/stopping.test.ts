@@ -5,6 +5,7 @@ import { features } from "../src/features/index.ts";
 import { startBelay } from "./harness/in-process/index.ts";
 import { todos, viaGateway } from "./harness/replies/calls.ts";
 import { background, cast } from "./harness/replies/children.ts";
+import { skippableTime } from "./harness/time.ts";
 
 // Where work must not go on, with every feature at once.
 
@@ -24,12 +25,7 @@ test("a model that only says what blocks it is let go, with its todos open and t
 
 test("/stop-continuation rests a goal and its todos until the goal is resumed", async () => {
   const host = start();
-  const command = (name, args = "") =>
-    host.belay.onCommand(
-      host.belay.session("main"),
-      host.belay.commands.find((each) => each.name === name),
-      args,
-    );
+  const { command } = host;
   cast(host, { main: [twoOpen, async () => (await command("stop-continuation")) && done, done] });
   await host.say((await command("ulw-loop", "--check false fix it")).prompt);
   expect((await host.say("what time is it")).status).toBe("done");
@@ -37,6 +33,16 @@ test("/stop-continuation rests a goal and its todos until the goal is resumed", 
 
   expect((await host.say((await command("ulw-loop", "resume")).prompt)).status).toBe("unfinished");
   expect(host.requests.at(-1).news).toContain("false");
+});
+
+test("a check is ended at its time limit, and the model sees what it had written", async () => {
+  const skip = skippableTime();
+  const host = start({ goal: { check_timeout_seconds: 20 } });
+  const outcome = host.say((await host.command("ulw-loop", "--check 'echo started; sleep 600' fix it")).prompt);
+  await expect.poll(() => host.project.machine.running(/^sleep 600/)).toHaveLength(1);
+  skip(20_000);
+  expect((await outcome).status).toBe("unfinished");
+  expect(host.requests[1].news).toMatch(/timed out.*\nstarted/);
 });
 
 test("no tool starts a child past the cap", async () => {

@@ -109,7 +109,7 @@ test("a rename changes all files or none, and only the project's own", async () 
   expect(await rename("other.mock")).toMatch(/do not fit other.mock/);
   expect(await rename("latin.mock")).toMatch(/not UTF-8/);
   desk.refuses = ({ kind, path }) => kind === "edit" && path.endsWith("b.mock");
-  expect(await rename("b.mock")).toBe("Error: The host refuses.");
+  expect(await rename("b.mock")).toBe("Error: The host refused.");
   expect(["a.mock", "b.mock", "../outside/d.mock"].map(desk.read)).toEqual(Array(3).fill("old\n"));
   expect(await desk.call("lsp_symbols", { filePath: "sub/link/d.mock" })).toMatch(/outside the project/);
   desk.refuses = () => false;

@@ -3,7 +3,7 @@ import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { socketPath } from "../../src/features/lsp/daemon/protocol.ts";
-import { Desk, eventually, mockServer } from "./desk.ts";
+import { Desk, mockServer } from "./desk.ts";
 import { mcpClient } from "./mcp-client.ts";
 
 const FILES = { "a.mock": "one\nbad old\n", "b.mock": "two\n" };
@@ -16,7 +16,7 @@ function hold(desk) {
   writeFileSync(join(desk.machine.home, "hold"), "");
   return () => rmSync(join(desk.machine.home, "hold"));
 }
-const asked = (desk) => eventually(() => existsSync(join(desk.machine.home, "asked"))).toBe(true);
+const asked = (desk) => expect.poll(() => existsSync(join(desk.machine.home, "asked"))).toBe(true);
 
 describe("the daemon", () => {
   test("starts once for ten racing processes, behind a private socket", async () => {
@@ -40,7 +40,7 @@ describe("the daemon", () => {
       expect(desk.processes("sleep 1000")).toHaveLength(1);
       if (signal === "SIGKILL") process.kill(client.pid, signal);
       else await client.close();
-      await eventually(() => desk.processes()).toEqual([]);
+      await expect.poll(() => desk.processes()).toEqual([]);
     },
   );
 
@@ -59,15 +59,15 @@ describe("the daemon", () => {
       const [{ pid }] = desk.processes(name);
       process.kill(pid, signal);
       expect(await check(desk), `${name} ${signal}`).toBe(CLEAN);
-      await eventually(() => desk.processes(name).map((other) => other.pid === pid)).toEqual([false]);
+      await expect.poll(() => desk.processes(name).map((other) => other.pid === pid)).toEqual([false]);
     }
     expect(strangers).toBe(0);
   });
 
   test("replaces a hung server", async () => {
-    const desk = await open("pull", { timeout_seconds: 3 });
+    const desk = await open("pull", { timeout_seconds: 5 });
     const release = hold(desk);
-    expect(await check(desk)).toMatch(/unavailable: mock timed out after 3 s/);
+    expect(await check(desk)).toMatch(/unavailable: mock timed out after 5 s/);
     release();
     expect(await check(desk)).toBe(CLEAN);
   });
@@ -77,7 +77,7 @@ describe("the daemon", () => {
     expect(await desk.patch({ "notes.txt": "bad", "a.py": "bad" })).toBe("");
     expect(desk.processes()).toEqual([]);
     await desk.hostTool("read", ["a.mock"]);
-    await eventually(() => desk.processes("mock-server")).toHaveLength(1);
+    await expect.poll(() => desk.processes("mock-server")).toHaveLength(1);
   });
 });
 
@@ -102,7 +102,7 @@ describe("an edit's diagnostics", () => {
     ["silent", /unavailable: mock timed out/],
     ["broken", /unavailable: mock exited \(3\) No licence key/],
   ])("are never clean from a server that is %s", async (mode, reason) => {
-    const desk = await open(mode, { timeout_seconds: 4 });
+    const desk = await open(mode, mode === "silent" ? { timeout_seconds: 4 } : {});
     expect(await desk.replace("b.mock", "two", "three")).toMatch(reason);
     expect(await check(desk)).toMatch(reason);
   });

@@ -56,7 +56,7 @@ describe("structural search", () => {
     desk.write({ "b.py": "print(4)" });
     expect(await replace()).toMatch(/^Preview.*Not written yet, as you had not seen/);
     desk.refuses = ({ kind, path }) => kind === "edit" && path.endsWith("b.py");
-    expect(await replace()).toBe("Error: The host refuses.");
+    expect(await replace()).toBe("Error: The host refused.");
     expect(desk.read("a.py")).toBe(files["a.py"]);
     desk.refuses = () => false;
     await replace({ dryRun: true });

@@ -112,7 +112,7 @@ onEachHost(
         expect(ofWorker()[3].text).not.toMatch(/SECRET|Ultrawork/);
         expect(ofWorker()[4].text).toMatch(/WORKED.*ROLE:more/s);
         expect(result.reason).toContain("150000 tokens is used up");
-        await expect.poll(run.leftovers, { timeout: 10_000 }).toEqual([]);
+        await expect.poll(run.leftovers).toEqual([]);
       },
       { alone: true },
     );

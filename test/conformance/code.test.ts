@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { eventually, PROGRAMS, processesOf } from "../code/desk.ts";
+import { PROGRAMS } from "../code/desk.ts";
 import { TYPESCRIPT } from "../code/languages.ts";
 import { onEachHost } from "../harness/real-hosts/world.ts";
 import { anchorOf } from "../harness/replies/anchors.ts";
@@ -14,8 +14,6 @@ function withTypeScript(world, settings = {}) {
   return world.commit(TYPESCRIPT.files);
 }
 
-const running = (world, text) => processesOf(world.machine, text);
-
 onEachHost((scenario, host) => {
   scenario(
     "four sessions share one server, each hears of its own error, and nothing outlives a killed host",
@@ -23,7 +21,7 @@ onEachHost((scenario, host) => {
       await withTypeScript(world, { idle_seconds: 4 });
       const counts = [];
       world.model.script(({ body, text }) => {
-        counts.push(running(world, "/lib/tsc --lsp").length);
+        counts.push(world.machine.running("/lib/tsc --lsp").length);
         const name = /make (\w+\.ts)/.exec(text)[1];
         return body.messages.at(-1).role === "tool" ? done : host.write(name, `${TYPESCRIPT.wrong(name[0])}\n`);
       });
@@ -35,9 +33,8 @@ onEachHost((scenario, host) => {
       expect(heard.sort()).toEqual(names);
       expect(Math.max(...counts)).toBe(1);
 
-      (await world.desk.server()).child.kill("SIGKILL");
-      await world.desk.stopServer();
-      await eventually(() => running(world, "")).toEqual([]);
+      await world.desk.killServer();
+      await expect.poll(() => world.machine.running()).toEqual([]);
     },
   );
 
@@ -90,7 +87,7 @@ onEachHost(
       const { news } = world.model.requests[1];
       expect(news).toContain("<diagnostics");
       expect(news.match(/not assignable/g)).toHaveLength(1);
-      expect(running(world, "lsp-daemon")).toHaveLength(1);
+      expect(world.machine.running("lsp-daemon")).toHaveLength(1);
     });
   },
   ["opencode-1"],

@@ -118,9 +118,10 @@ onEachHost((scenario, host) => {
 
     expect(await turn([host.read("a.txt"), change("a.txt", "old", "new")], true)).toEqual(["edit"]);
     expect(world.read("a.txt")).toBe("new\n");
-    const withDiff = events.filter((event) => JSON.stringify(event).includes("-old\\n+new")).map(({ type }) => type);
-    expect(withDiff).toContain("permission.asked");
-    expect(withDiff).toContain(chat.v1 ? "message.part.updated" : "session.tool.success");
+    const withDiff = () =>
+      events.filter((event) => JSON.stringify(event).includes("-old\\n+new")).map(({ type }) => type);
+    await expect.poll(withDiff).toContain(chat.v1 ? "message.part.updated" : "session.tool.success");
+    expect(withDiff()).toContain("permission.asked");
 
     await turn([swap("a.txt", "new")], false);
     await turn([swap("locked/b.txt", "kept"), swap("way-in.txt", "kept")], true);

@@ -111,12 +111,12 @@ onEachHost((scenario, host) => {
   scenario.withPi("an abort ends a running check", async (world) => {
     world.model.script(make, done);
     const chat = await world.chat();
-    await world.sh("mkfifo ../checking");
-    const started = chat.command("ulw-loop", "--check 'test -f made && echo > ../checking && CHECK=slow sleep 600' go");
-    await world.sh("cat ../checking");
+    const checking = () => world.machine.running(/^sleep 607/);
+    const started = chat.command("ulw-loop", "--check 'test -f made && sleep 607' go");
+    await expect.poll(checking).toHaveLength(1);
     expect((await chat.abort()).status).toBe("aborted");
     await started;
-    await expect.poll(() => world.machine.processesWith("CHECK=slow"), { timeout: 10_000 }).toEqual([]);
+    await expect.poll(checking).toEqual([]);
     expect(world.model.requests).toHaveLength(2);
   });
 
@@ -149,8 +149,7 @@ onEachHost((scenario, host) => {
       const first = await world.chat();
       first.command("ulw-loop", LOOP).catch(() => {});
       await world.model.request(0);
-      (await world.desk.server()).child.kill("SIGKILL");
-      await world.desk.stopServer();
+      await world.desk.killServer();
 
       const chat = await world.chat(first.id);
       await chat.say("unrelated");

@@ -1,7 +1,8 @@
-import { expect, vi } from "vitest";
+import { expect } from "vitest";
 import { httpServer, silentServer, stdioServer } from "../harness/mocks/mcp/servers.ts";
 import { onEachHost } from "../harness/real-hosts/world.ts";
 import { viaGateway } from "../harness/replies/calls.ts";
+import { soon } from "../harness/time.ts";
 
 onEachHost((scenario) => {
   scenario(
@@ -56,9 +57,8 @@ onEachHost((scenario) => {
 
       const running = () => world.machine.processesWith(`MARK=${world.project}`);
       expect(running()).toHaveLength(2);
-      (await world.desk.server()).child.kill("SIGKILL");
-      await vi.waitFor(() => expect(running()).toEqual([]), { timeout: 20_000 });
-      await world.desk.stopServer();
+      await world.desk.killServer();
+      await soon(() => expect(running()).toEqual([]));
     },
   );
 });

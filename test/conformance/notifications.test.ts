@@ -1,10 +1,9 @@
 import { join } from "node:path";
-import { expect, vi } from "vitest";
+import { expect } from "vitest";
 import { mockNotifier, Services } from "../harness/mocks/services.ts";
 import { onEachHost } from "../harness/real-hosts/world.ts";
 import { after, background, cast } from "../harness/replies/children.ts";
-
-const until = (look) => vi.waitFor(look, { timeout: 30_000 });
+import { soon } from "../harness/time.ts";
 
 onEachHost((scenario, host) => {
   scenario(
@@ -31,9 +30,9 @@ onEachHost((scenario, host) => {
       const chat = await world.chat();
       await chat.say("split the work");
       const { telegram } = services.posts;
-      await until(() => expect([desktop(), telegram.length]).toEqual([["project: done|All merged."], 1]));
+      await soon(() => expect([desktop(), telegram.length]).toEqual([["project: done|All merged."], 1]));
 
-      await until(() => expect(services.spans().filter(({ name }) => name.startsWith("invoke_agent"))).toHaveLength(4));
+      await soon(() => expect(services.spans().filter(({ name }) => name.startsWith("invoke_agent"))).toHaveLength(4));
       expect(new Set(services.spans().map(({ traceId }) => traceId)).size).toBe(1);
 
       const questions = [{ question: "Which one?", header: "Pick", options: [{ label: "A", description: "a" }] }];
@@ -42,14 +41,16 @@ onEachHost((scenario, host) => {
       const { body } = await world.model.request(({ news }) => news.includes("[reply from Telegram]"));
       expect(JSON.stringify(body.messages.findLast(({ role }) => role === "user"))).not.toContain("<belay");
 
-      await until(() => expect(telegram[1].text).toMatch(/needs a permission\s+\w+ touch made/));
+      await soon(() => expect(telegram[1].text).toMatch(/needs a permission\s+\w+ touch made/));
       expect((await world.belay(["status"])).stdout).toMatch(/Belay waiting for you.*needs approval: \w+ touch made/s);
       await (await chat.prompted("permission")).answer(true);
-      await until(() => expect(telegram[2].text).toMatch(/has a question\s+Which one\? \(A\)/));
+      await soon(() => expect(telegram[2].text).toMatch(/has a question\s+Which one\? \(A\)/));
       if (host.name === "opencode-1") {
+        // No person replies before Belay has heard that its notice was posted.
+        await expect.poll(() => world.store.records("chat-notice").list()).toHaveLength(3);
         services.write("telegram", "the second", { to: telegram[2] });
         await world.model.request(({ news }) => news.includes("the second"));
-        await until(() => expect(telegram[3].text).toContain("Shipped."));
+        await soon(() => expect(telegram[3].text).toContain("Shipped."));
       } else expect(telegram[2].text).toContain("Answer it in the terminal.");
       expect(world.exists("injected")).toBe(false);
     },

@@ -86,7 +86,6 @@ onEachHost(
       const terminal = await Terminal.open(world.machine, world.project, [host.program(), loop("two")]);
       onTestFinished(terminal.close);
       await terminal.shows(/ALL MADE/, /Belay/);
-      if (process.env.SHOW) console.log(terminal.screen());
       expect(world.read("b.txt")).toBe("new\n");
     });
 

@@ -99,9 +99,7 @@ onEachHost(
       const [launch, waiting] = host.delegate("explore", "ROLE:child");
       const childEnded = async () => {
         const { id } = world.store.query("SELECT root AS id FROM journal ORDER BY seq DESC LIMIT 1")[0];
-        await expect
-          .poll(() => world.journal.read(id).some(({ type }) => type === "settled"), { timeout: 30_000 })
-          .toBe(true);
+        await expect.poll(() => world.journal.read(id).some(({ type }) => type === "settled")).toBe(true);
       };
       cast(world.model, { main: [launch, after(childEnded, waiting), { text: "Final." }], child: [done] });
       expect((await world.run(["explore"])).result).toMatchObject({ success: true, summary: "Final." });

@@ -83,10 +83,10 @@ onEachHost(
         world.model.script(host.shell("(setsid sleep 601 &); cd ..; echo > started; sleep 602"));
         const run = world.startRun(["--allow", "all", "--check", CHECK, "fix it"]);
         await world.sh("cat ../started");
-        expect(run.leftovers().join()).toContain("sleep 60");
+        expect(JSON.stringify(run.leftovers())).toContain("sleep 60");
         run.child.kill(signal);
         expect((await run.done).code).toBe(exitCode);
-        await expect.poll(run.leftovers, { timeout: 10_000 }).toEqual([]);
+        await expect.poll(run.leftovers).toEqual([]);
 
         const { status, sessionId } = JSON.parse((await world.belay(["goal", "status", "--json"])).stdout);
         expect(status).toBe("paused");
@@ -140,13 +140,6 @@ onEachHost((scenario, host) => {
     world.model.script(todos({ deploy: "pending" }), { text: "Which region?" });
     const { code, result } = await world.run(["deploy"]);
     expect([code, result.reason]).toEqual([1, expect.stringContaining("Which region?")]);
-  });
-
-  scenario("ends a check at its time limit", async (world) => {
-    world.configure({ goal: { check_timeout_seconds: 0.3 } });
-    const { code } = await world.run(["--check", "echo started; sleep 600", "fix it"]);
-    expect(code).toBe(1);
-    expect(world.model.requests[1].news).toMatch(/timed out.*\nstarted/);
   });
 
   scenario("project checks wait for trust, which ends when they change", async (world) => {

@@ -1,14 +1,14 @@
-import { once } from "node:events";
 import { expect } from "vitest";
 import { scriptedProvider } from "../../src/demo/sandbox.ts";
 import { onEachHost } from "../harness/real-hosts/world.ts";
 import { stall, todos, viaGateway } from "../harness/replies/calls.ts";
 import { after, background, cast, occurrences, task } from "../harness/replies/children.ts";
+import { soon } from "../harness/time.ts";
 
 const withHelper = { agent: { helper: { mode: "subagent", description: "The user's own", prompt: "Help." } } };
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 const idIn = ({ text }, name) => new RegExp(`"${name}" \\(task_id (\\w+)`).exec(text)[1];
-const childSettled = (chat) => chat.next("settled", ({ session }) => session !== chat.id);
+const hasMail = (world, chat) => soon(() => expect(world.store.records("mail").list(chat.id)).toHaveLength(1));
 
 onEachHost((scenario, host) => {
   scenario.withPi("a child works through its todos, deaf to keywords, and can be continued", async (world) => {
@@ -43,7 +43,7 @@ onEachHost((scenario, host) => {
   scenario.withPi("results reach an idle or busy parent once, and only ever extend its history", async (world) => {
     const chat = await world.chat();
     const mainRequest = (index) => () => world.model.request((request) => of("main")[index] === request);
-    const busyEnded = () => childSettled(chat).then(() => world.write({ go: "" }));
+    const busyEnded = () => hasMail(world, chat).then(() => world.write({ go: "" }));
     const of = cast(world.model, {
       main: [
         { calls: [todos({ merge: "pending" }), background("busy"), background("idle")] },
@@ -253,16 +253,9 @@ onEachHost((scenario, host) => {
       slow: [{ text: "STEP-ONE", ...host.shell("true") }, stall, { text: "SLOW-RESULT" }],
     });
     const chat = await world.chat();
-    await Promise.all([
-      childSettled(chat),
-      chat.send("work"),
-      world.model.request((request) => of("slow")[1] === request),
-    ]);
-    await expect.poll(() => world.store.records("mail").list(chat.id), { timeout: 60_000 }).toHaveLength(1);
-    const { child } = await world.desk.server();
-    process.kill(child.pid, "SIGKILL");
-    await once(child, "exit");
-    await world.desk.stopServer();
+    await Promise.all([chat.send("work"), world.model.request((request) => of("slow")[1] === request)]);
+    await hasMail(world, chat);
+    await world.desk.killServer();
 
     expect((await (await world.chat(chat.id)).say("Carry on")).status).toBe("done");
     expect(of("slow").at(-1).text).toMatch(/STEP-ONE[\s\S]*Go on/);

@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
-import { expect, onTestFinished, vi } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { Chat, serve } from "../harness/real-hosts/chat.ts";
 import { onEachHost } from "../harness/real-hosts/world.ts";
 import { stall, viaGateway } from "../harness/replies/calls.ts";
 import { background, cast } from "../harness/replies/children.ts";
 import { Terminal } from "../harness/terminal.ts";
+import { soon } from "../harness/time.ts";
 
-const soon = (check) => vi.waitFor(check, { timeout: 90_000, interval: 200 });
 const keys = (tmux_command, wait_for) => viaGateway("interactive_bash", { tmux_command, wait_for });
 
 async function freePort() {
@@ -27,8 +27,8 @@ onEachHost((scenario, host) => {
       const terminal = await Terminal.open(world.machine, world.project, ["sleep", "600"], { columns: 300 });
       onTestFinished(terminal.close);
       const env = { TMUX: `${terminal.socket},1,0`, TMUX_PANE: "%0" };
-      const port = await freePort();
       await world.desk.server();
+      const port = await freePort();
       const second = await serve(host, world.machine, { env, port });
       onTestFinished(second.stop);
 
@@ -49,15 +49,14 @@ onEachHost((scenario, host) => {
       await chat.remote.prompt(chat.id, { text: "work" }).catch(() => {});
       await soon(() => expect(terminal.screen("-t", "%1")).toContain("CHILD-42"));
       const viewers = world.machine
-        .processesWith("BELAY_PANE=1", 1000)
-        .filter((line) => line.includes(`127.0.0.1:${port}`));
+        .processesWith("BELAY_PANE=1")
+        .filter(({ command }) => command.includes(`127.0.0.1:${port}`));
       expect(viewers).not.toEqual([]);
       expect([world.exists("typed"), world.exists("watched")]).toEqual([false, false]);
       expect(of("main")[5].news).toMatch(/">\nERROR one\n<\/output>/);
       expect(of("main")[6].news).toMatch(/^42$/m);
 
-      const sleepers = () =>
-        world.machine.processesWith(`HOME=${world.machine.home}`).filter((line) => /^sleep 60[56]/.test(line));
+      const sleepers = () => world.machine.running(/^sleep 60[56]/);
       expect(sleepers()).toHaveLength(2);
       chat.close();
       second.child.kill("SIGKILL");

@@ -1,10 +1,11 @@
 import { cpSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, vi } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { packageRoot } from "../../src/core/system/paths.ts";
 import { onEachHost } from "../harness/real-hosts/world.ts";
 import { background, cast } from "../harness/replies/children.ts";
 import { Terminal } from "../harness/terminal.ts";
+import { soon } from "../harness/time.ts";
 
 const done = { text: "Done." };
 
@@ -62,9 +63,8 @@ onEachHost((scenario, host) => {
 
       expect(await world.belay(["stop"])).toMatchObject({ code: 0, stdout: expect.stringContaining("Stopped") });
       await terminal.shows(/Belay stopped/, /Goal paused/, /■ general · m/);
-      const sleepers = () =>
-        world.machine.processesWith(`HOME=${world.machine.home}`).filter((line) => /sleep 60/.test(line));
-      await vi.waitFor(() => expect(sleepers()).toEqual([]), { timeout: 30_000 });
+      const sleepers = () => world.machine.running("sleep 60");
+      await soon(() => expect(sleepers()).toEqual([]));
 
       await enter("/ulw-loop resume");
       await terminal.shows("Goal (complete, verified)");

@@ -1,8 +1,9 @@
-import { expect, vi } from "vitest";
+import { expect } from "vitest";
 import { OPENCODES } from "../harness/real-hosts/hosts.ts";
 import { onEachHost } from "../harness/real-hosts/world.ts";
 import { stall } from "../harness/replies/calls.ts";
 import { after, cast, task } from "../harness/replies/children.ts";
+import { soon } from "../harness/time.ts";
 
 onEachHost(
   (scenario, host) => {
@@ -18,8 +19,8 @@ onEachHost(
         world.configureHost({ permission: { edit: { "*": "allow", "locked/*": "deny" }, external_directory: "deny" } });
       await world.commit({ "list.txt": "fruit\n", "locked/a.txt": "" });
       world.write({ "draft.txt": "UNCOMMITTED\n" });
-      const secondEdited = () => vi.waitFor(() => expect(of("second").length).toBeGreaterThan(2), 60_000);
-      const firstMerged = () => vi.waitFor(() => expect(world.read("list.txt")).toContain("apple"), 60_000);
+      const secondEdited = () => soon(() => expect(of("second").length).toBeGreaterThan(2));
+      const firstMerged = () => soon(() => expect(world.read("list.txt")).toContain("apple"));
       const of = cast(world.model, {
         main: [{ calls: [task("first", { worktree: true }), task("second", { worktree: true })] }, { text: "Done." }],
         first: [
@@ -51,7 +52,7 @@ onEachHost(
       expect(of("main")[1].news).toContain("Merged into the main tree: list.txt, new.txt.");
       expect(world.read("list.txt")).toBe("apple\npear\n");
       expect(await world.sh("git status --porcelain")).toBe(" M list.txt\n?? draft.txt\n?? new.txt\n");
-      await vi.waitFor(async () => expect(await world.sh("git worktree list | wc -l")).toBe("1\n"), 30_000);
+      await soon(async () => expect(await world.sh("git worktree list | wc -l")).toBe("1\n"));
     });
   },
   [...OPENCODES, "pi"],
@@ -65,7 +66,7 @@ onEachHost((scenario, host) => {
     const steps = {
       wrong: [host.shell("echo 41 > answer")],
       right: [
-        after(() => vi.waitFor(() => expect(othersStalled()).toBe(true), 60_000), host.shell("echo 42 > answer")),
+        after(() => soon(() => expect(othersStalled()).toBe(true)), host.shell("echo 42 > answer")),
         { text: "Done." },
       ],
       slow: [],

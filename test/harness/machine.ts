@@ -35,15 +35,34 @@ export class Machine extends Sandbox {
     return this.start(process.execPath, [CLI, ...args], options).done;
   }
 
-  /** The command lines of the live processes whose environment holds `entry`, such as `NAME=value`. */
-  processesWith(entry, length = 100) {
+  /** The live processes whose environment holds `entry`, such as `NAME=value`, each with its `pid` and `command`. */
+  processesWith(entry) {
     return readdirSync("/proc").flatMap((pid) => {
+      const words = (file) => readFileSync(`/proc/${pid}/${file}`, "utf8").split("\0");
       try {
-        const found = /^\d+$/.test(pid) && readFileSync(`/proc/${pid}/environ`, "utf8").split("\0").includes(entry);
-        return found ? readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ").slice(0, length) : [];
+        const found = /^\d+$/.test(pid) && words("environ").includes(entry);
+        return found ? { pid: Number(pid), command: words("cmdline").join(" ") } : [];
       } catch {
+        // It has just ended, or is another user's.
         return [];
       }
     });
+  }
+
+  /** This machine's live processes whose command line matches. */
+  running(pattern = "") {
+    return this.processesWith(`HOME=${this.home}`).filter(({ command }) => command.match(pattern));
+  }
+
+  /** Also ends what is meant to linger, such as an idle daemon, which could write to the folder as it goes. */
+  remove() {
+    for (const { pid } of this.running()) {
+      try {
+        process.kill(pid, "SIGKILL");
+      } catch {
+        // It ended by itself.
+      }
+    }
+    super.remove();
   }
 }

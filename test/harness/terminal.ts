@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { expect, vi } from "vitest";
+import { expect } from "vitest";
 import { supervise } from "../../src/core/system/processes.ts";
+import { soon } from "./time.ts";
 
 /** A real terminal: a tmux server on a socket of its own, which ends with all that it started. */
 export class Terminal {
@@ -11,7 +12,7 @@ export class Terminal {
     terminal.socket = join(machine.folder, `tmux-${Math.random().toString(36).slice(2)}`);
     const server = supervise("tmux", ["-D", "-f", "/dev/null", "-S", terminal.socket], { cwd, env: terminal.env });
     terminal.close = server.stop;
-    await vi.waitFor(() => terminal.#tmux("-N", "list-sessions"), { timeout: 30_000 });
+    await soon(() => terminal.#tmux("-N", "list-sessions"));
     terminal.#tmux("-N", "new-session", "-d", "-x", `${columns}`, "-y", `${rows}`, "-c", cwd, ...command);
     return terminal;
   }
@@ -27,7 +28,7 @@ export class Terminal {
       const screen = this.screen();
       for (const pattern of patterns) expect(screen, screen).toMatch(pattern);
     };
-    return vi.waitFor(look, { timeout: 60_000, interval: 100 });
+    return soon(look);
   }
 
   #tmux(...args) {

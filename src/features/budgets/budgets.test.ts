@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { startBelay, tempProject } from "../../../test/harness/in-process/index.ts";
 import { stall } from "../../../test/harness/replies/calls.ts";
 import { background, cast, task } from "../../../test/harness/replies/children.ts";
+import { skippableTime } from "../../../test/harness/time.ts";
 import { agents } from "../agents/index.ts";
 import { fallback } from "../fallback/index.ts";
 import { models } from "../models/index.ts";
@@ -34,14 +35,15 @@ test("the host's own sub-agent tool counts too", async () => {
 test.each([
   [{ max_tokens: 1000 }, "1000 tokens"],
   [{ max_cost: 0.1 }, "$0.1"],
-  [{ max_minutes: 0.025 }, "1.5 s"],
+  [{ max_minutes: 0.4 }, "24 s"],
 ])("%j stops the whole tree, and the next prompt starts afresh", async (budget, amount) => {
+  const skip = skippableTime();
   const host = start({ budget });
   let calls = 0;
   const of = cast(host, {
     main: [{ calls: [background("silent"), background("busy")] }, done],
     silent: [stall],
-    busy: [() => (calls < 20 ? { tool: "probe", args: { n: calls++ } } : stall())],
+    busy: [() => (calls < 20 ? { tool: "probe", args: { n: calls++ } } : (skip(24_000) ?? stall()))],
   });
   const { status, reason } = await host.say("work");
   expect([status, reason]).toEqual(["unfinished", expect.stringContaining(`The budget of ${amount} is used up`)]);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { tempProject } from "../../../test/harness/in-process/index.ts";
 import { httpServer, oauthServer, silentServer, stdioServer } from "../../../test/harness/mocks/mcp/servers.ts";
+import { skippableTime, soon } from "../../../test/harness/time.ts";
 import { claudeCode } from "../claude-code/index.ts";
 import { skills } from "../skills/index.ts";
 import { Catalog, mcp } from "./index.ts";
@@ -12,7 +13,7 @@ const features = [skills, claudeCode, mcp];
 const CONFIG = "~/.config/belay/belay.jsonc";
 const skillWith = (server) =>
   `---\ndescription: A skill\nmcp:\n  tools: ${JSON.stringify(server)}\n---\nUse the server.`;
-const hasEnded = (pid) => vi.waitFor(() => expect(existsSync(`/proc/${pid}`)).toBe(false), { timeout: 20_000 });
+const hasEnded = (pid) => soon(() => expect(existsSync(`/proc/${pid}`)).toBe(false));
 
 test("lists, calls, reads and prompts over HTTP, connecting at first use", async () => {
   const server = await httpServer();
@@ -54,21 +55,22 @@ test("a dead, silent or slow server costs one error that names it, and is tried 
   const servers = {
     silent: { url: silent.url },
     stream: { type: "sse", url: silent.url },
-    gone: { command: "no-such-program" },
   };
   const project = tempProject({ [CONFIG]: { mcp: { servers, connect_timeout_seconds: 0.2 } } });
   const { call } = project.open(features);
   await expect(call("silent_echo")).rejects.toThrow(/"silent" failed: connecting timed out/);
   await expect(call("stream_echo")).rejects.toThrow(/"stream" failed: connecting timed out/);
-  await expect(call("gone_echo")).rejects.toThrow(/"gone" failed: .*ENOENT/);
 
-  project.write({
-    [CONFIG]: { mcp: { servers: { local: stdioServer, silent: servers.silent }, call_timeout_seconds: 2 } },
-  });
+  const others = { local: stdioServer, silent: servers.silent, gone: { command: "no-such-program" } };
+  project.configure({ mcp: { servers: others, call_timeout_seconds: 20 } });
   const second = project.open(features);
+  await expect(second.call("gone_echo")).rejects.toThrow(/"gone" failed: .*ENOENT/);
   await expect(second.call("silent_echo", {}, { signal: AbortSignal.timeout(50) })).rejects.toThrow(/abort/);
   const pid = await second.call("local_pid");
-  await expect(second.call("local_hang")).rejects.toThrow('"local" failed: it timed out after 2 s');
+  const skip = skippableTime();
+  const hung = expect(second.call("local_hang")).rejects.toThrow('"local" failed: it timed out after 20 s');
+  const hurry = setInterval(skip, 10, 1000);
+  await hung.finally(() => clearInterval(hurry));
   expect(await second.call("local_pid")).toBe(pid);
   await expect(second.call("local_crash")).rejects.toThrow(/"local" failed: .*out of cheese/);
   expect(await second.call("local_pid")).not.toBe(pid);

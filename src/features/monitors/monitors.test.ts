@@ -1,11 +1,10 @@
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { startBelay, tempProject } from "../../../test/harness/in-process/index.ts";
 import { viaGateway } from "../../../test/harness/replies/calls.ts";
 import { after, cast } from "../../../test/harness/replies/children.ts";
+import { soon } from "../../../test/harness/time.ts";
 import { features } from "../index.ts";
 import { monitors } from "./index.ts";
-
-const soon = (check) => vi.waitFor(check, 20_000);
 
 test("a flood is reported in one bounded message, once the turn has ended", async () => {
   const host = startBelay(features, { monitor: { batch_max_lines: 2 } });
@@ -32,7 +31,7 @@ test("a monitor keeps to the rules and limits, and an abort ends its command", a
   const settings = { monitor: { max_monitors_per_session: 1, allowed_commands: ["sleep"] } };
   const project = tempProject({ "~/.config/belay/belay.jsonc": settings });
   const { call, belay, session } = project.open([monitors], { abort: async () => {} });
-  const alive = () => project.machine.processesWith(`HOME=${project.machine.home}`).join("\n");
+  const alive = () => JSON.stringify(project.machine.running());
   const start = (command, options) => call("monitor_start", { command }, options);
   await expect(start("sleep 1; touch x")).rejects.toThrow("may run only sleep");
   await expect(start("sleep 1", { refuse: ({ kind }) => kind === "shell" })).rejects.toThrow("refused");

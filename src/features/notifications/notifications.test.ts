@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { tempProject } from "../../../test/harness/in-process/index.ts";
 import { mockNotifier, Services, TOKEN } from "../../../test/harness/mocks/services.ts";
+import { soon } from "../../../test/harness/time.ts";
 import { notifications } from "./index.ts";
 
 const USER_CONFIG = "~/.config/belay/belay.jsonc";
-const until = (look) => vi.waitFor(look, { timeout: 30_000, interval: 10 });
 
 async function setUp(settingsFor, file = USER_CONFIG) {
   const services = await Services.start();
@@ -50,6 +50,7 @@ test("the desktop hears of an end, a question and a failure, but not of a child 
   await turn("Made <b>it</b> \x1b[31mred\\n.");
   await turn("Which one?");
   await turn({ kind: "failed", error: "--help" });
+  await soon(() => expect(desktop().at(-1)).toContain("failed"));
   await belay.dispose();
   expect(desktop()).toEqual([
     process.platform === "linux" ? "project: done|Made &lt;b&gt;it&lt;/b&gt; red\\\\n." : expect.any(String),
@@ -77,7 +78,7 @@ test("prompts that wait together give one notice, and one that is answered at on
     await belay.asks.open(belay.session(id, session), id, { kind: "permission", text: `bash ${id}` });
   }
   belay.asks.close("quick");
-  await until(() => expect(desktop()).not.toEqual([]));
+  await soon(() => expect(desktop()).not.toEqual([]));
   await belay.dispose();
   expect(desktop()).toEqual(["project: needs a permission|bash first"]);
 });
@@ -92,7 +93,7 @@ test("a webhook gets its events in order through an outage, and a repository's o
 
   services.faults.push({ path: "/hook", status: 503, headers: { "retry-after": "0.05" } });
   await open().turn("Done.");
-  await until(() => expect(services.requests).toHaveLength(3));
+  await soon(() => expect(services.requests).toHaveLength(3));
   expect(services.requests.slice(1)).toMatchObject([
     { body: { event: "session-start" }, headers: { authorization: TOKEN } },
     { body: { event: "stop", sessionId: "main2", text: "project finished", message: "Done." } },
@@ -102,15 +103,20 @@ test("a webhook gets its events in order through an outage, and a repository's o
 test("a webhook that never answers holds up no turn, and one that redirects is not followed", async () => {
   const { services, open } = await setUp((services) => {
     const settings = webhook(services);
-    settings.openclaw.gateways.hook.timeout = 300;
+    settings.openclaw.gateways.silent = { url: `${services.url}/silent`, timeout: 300 };
+    settings.openclaw.hooks["session-start"].gateway = "silent";
     return settings;
   });
-  services.faults.push({ path: "/hook", hang: true }, { path: "/hook", status: 307, headers: { location: "/other" } });
+  services.faults.push(
+    { path: "/silent", hang: true },
+    { path: "/hook", status: 307, headers: { location: "/other" } },
+  );
   const { turn, notices } = open();
   await turn("Done.");
   expect(notices).toEqual([]);
-  await until(() => expect(notices).toHaveLength(2));
-  expect([notices[0], services.at("/other")]).toEqual([expect.stringContaining("no answer within 0.3 s"), []]);
+  await soon(() => expect(notices).toHaveLength(2));
+  expect(notices).toContainEqual(expect.stringContaining("no answer within 0.3 s"));
+  expect(services.requests.map(({ path }) => path).filter((path) => path !== "/silent")).toEqual(["/hook"]);
 });
 
 test("a command gets each value as one word of text, however its slot is quoted", async () => {
@@ -120,7 +126,7 @@ test("a command gets each value as one word of text, however its slot is quoted"
   }));
   const reply = `it's "done" $(touch x) \`touch x\`; * {{prompt}}`;
   await open().turn(reply);
-  await until(() => expect(JSON.parse(project.read("body")).message).toBe(reply));
+  await soon(() => expect(JSON.parse(project.read("body")).message).toBe(reply));
   expect(project.read("words")).toBe(`${reply}\n<${reply}>\n<${reply}>\n`);
 });
 
@@ -143,18 +149,18 @@ describe.each([
     const hosts = [open(), open()];
     for (const [index, host] of hosts.entries()) {
       await host.turn("Done.");
-      await until(() => expect(host.belay.store.records("chat-notice").list()).toHaveLength(index + 1));
+      await soon(() => expect(host.belay.store.records("chat-notice").list()).toHaveLength(index + 1));
     }
     services.write(service, "from a stranger", { to: posts[0], from: 666 });
     services.write(service, "not a reply");
     services.write(service, "two", { to: posts[1] });
     services.write(service, "one\x1b[2J", { to: posts[0] });
     const expected = [[`main: [reply from ${name}] one`], [`main2: [reply from ${name}] two`]];
-    await until(() => expect(hosts.map(({ relayed }) => relayed)).toEqual(expected));
+    await soon(() => expect(hosts.map(({ relayed }) => relayed)).toEqual(expected));
 
     await hosts[0].belay.dispose();
     services.write(service, "too late", { to: posts[0] });
-    await until(() => expect(posts[2].text).toBe("Not passed on. That session is closed."));
+    await soon(() => expect(posts[2].text).toBe("Not passed on. That session is closed."));
     expect(hosts.map(({ relayed }) => relayed)).toEqual(expected);
   });
 
@@ -165,10 +171,10 @@ describe.each([
     const posts = services.posts[service];
     const { turn, relayed } = open();
     await turn("Done.");
-    await until(() => expect(posts).toHaveLength(1));
+    await soon(() => expect(posts).toHaveLength(1));
     expect(services.at(path)[1].at - services.at(path)[0].at).toBeGreaterThanOrEqual(190);
     for (const text of ["too long", "one", "two"]) services.write(service, text, { to: posts[0] });
-    await until(() => expect(posts).toHaveLength(3));
+    await soon(() => expect(posts).toHaveLength(3));
     expect(relayed).toEqual(["main: one"]);
     expect(
       posts
@@ -179,15 +185,17 @@ describe.each([
   });
 
   test("a wrong token is reported once and appears nowhere", async () => {
-    const { project, open } = await setUp(chatOn(service, { [`${service}BotToken`]: "wrong-secret" }));
+    const { services, project, open } = await setUp(chatOn(service, { [`${service}BotToken`]: "wrong-secret" }));
     const { belay, session, turn, notices } = open();
     await turn("Done.");
     await turn("Done.");
-    await until(() => expect(notices).toEqual([`Cannot notify ${name}: it answered 401.`]));
+    await soon(() => expect([services.requests.length, notices.length > 0]).toEqual([2, true]));
     const kept = JSON.stringify([
       belay.journal.read(session.id),
       project.read(join("~/.local/state/belay", "belay.log")),
     ]);
+    await belay.dispose();
+    expect(notices).toEqual([`Cannot notify ${name}: it answered 401.`]);
     expect(kept).toContain("401");
     expect(kept).not.toContain("secret");
   });
@@ -196,7 +204,7 @@ describe.each([
 test("on Discord the agent's words mention nobody and format nothing", async () => {
   const { services, open } = await setUp(chatOn("discord", { discordMention: "<@5>" }));
   await open().turn(`@everyone <@6> [a](b) ${"*".repeat(5000)}`);
-  await until(() => expect(services.posts.discord).toHaveLength(1));
+  await soon(() => expect(services.posts.discord).toHaveLength(1));
   expect(services.posts.discord[0]).toMatchObject({
     content: expect.stringContaining("<@5> project: done\n\n\\@everyone \\<\\@6\\> \\[a\\](b)"),
     allowed_mentions: { parse: [], users: ["5"], roles: [] },

@@ -4,6 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { startBelay } from "../../../test/harness/in-process/index.ts";
 import { stall, viaGateway } from "../../../test/harness/replies/calls.ts";
 import { after, background, cast, occurrences, task } from "../../../test/harness/replies/children.ts";
+import { soon } from "../../../test/harness/time.ts";
 import { agents } from "../agents/index.ts";
 import { budgets } from "../budgets/index.ts";
 import { fallback } from "../fallback/index.ts";
@@ -13,7 +14,6 @@ import { isOpen, supervisorOf, tasks } from "./index.ts";
 const start = (settings?, offered?) => startBelay([tasks, agents, models, fallback, budgets], settings, { offered });
 const done = { text: "Done." };
 const tasksOf = (host, id = "main") => supervisorOf(host.belay).list(host.belay.session(id));
-const until = (read) => expect.poll(read, { interval: 5, timeout: 60_000 });
 const probe = (n, output = () => "same") => ({ tool: "probe", args: { n, output } });
 
 test("200 children with random delays and failures are each reported once, within the limits", async () => {
@@ -71,7 +71,7 @@ test("200 children with random delays and failures are each reported once, withi
 test("a tree with a long queue does not starve another", async () => {
   const host = start({ background_task: { defaultConcurrency: 2 } });
   const order = [];
-  const bothQueued = () => until(() => tasksOf(host, "other")).toHaveLength(1);
+  const bothQueued = () => expect.poll(() => tasksOf(host, "other")).toHaveLength(1);
   host.answer = async ({ session, prompt, text }) => {
     if (!session.parent) return text === prompt ? { calls: prompt.split(" ").map((name) => background(name)) } : done;
     order.push(prompt.slice("ROLE:".length));
@@ -79,13 +79,13 @@ test("a tree with a long queue does not starve another", async () => {
     return done;
   };
   await Promise.all([host.say("a b c d e f"), host.say("late", "other")]);
-  expect(order.indexOf("late")).toBeLessThan(4);
+  expect(order.slice(0, 4)).toContain("late");
   expect(order.filter((name) => name !== "late")).toEqual([..."abcdef"]);
 });
 
 test("results that end together share a turn", async () => {
   const host = start();
-  const waiting = Promise.all([until(() => host.requests).toHaveLength(5)]);
+  const waiting = soon(() => expect(host.requests).toHaveLength(5));
   const of = cast(host, {
     main: [{ calls: ["a", "b", "c"].map((name) => background(name)) }, done],
     ...Object.fromEntries(["a", "b", "c"].map((name) => [name, [after(waiting, { text: "RESULT" })]])),
@@ -105,7 +105,7 @@ test.each([0, 1, 2, 3, 4, 5])("a result that meets the user's message %i ticks l
     main: [background("kid"), done],
     kid: [
       async () => {
-        await until(() => of("main")).toHaveLength(2);
+        await expect.poll(() => of("main")).toHaveLength(2);
         second = interject();
         return { calls: [probe(1)] };
       },
@@ -120,8 +120,8 @@ test.each([0, 1, 2, 3, 4, 5])("a result that meets the user's message %i ticks l
 
 test("results that arrive while a child is replying reach it before it ends", async () => {
   const host = start();
-  const bothEnded = () => until(() => host.belay.inbox.waiting("child1")).toHaveLength(2);
-  const replying = () => until(() => of("middle")).toHaveLength(2);
+  const bothEnded = () => expect.poll(() => host.belay.inbox.waiting("child1")).toHaveLength(2);
+  const replying = () => expect.poll(() => of("middle")).toHaveLength(2);
   const of = cast(host, {
     main: [task("middle"), done],
     middle: [
@@ -148,7 +148,7 @@ test("a long reply is cut, cannot close its own mark, and can be read on", async
 
 test("a result that was waited for is not mailed as well", async () => {
   const host = start();
-  const blocked = () => until(() => of("main")).toHaveLength(3);
+  const blocked = () => expect.poll(() => of("main")).toHaveLength(3);
   const output = (more) => viaGateway("background_output", { task_id: "child1", block: true, ...more });
   const of = cast(host, {
     main: [background("kid"), output({ timeout: 1 }), output(), output({ full_session: true }), done],
@@ -191,7 +191,7 @@ test.each([0, 1, 2, 3, 4, 6])("an abort %i ticks after a fan-out leaves nothing 
     kid: [stall],
   });
   expect((await host.say("work")).status).toBe("aborted");
-  await until(() => [host.turns.size, tasksOf(host).filter(isOpen)]).toEqual([0, []]);
+  await expect.poll(() => [host.turns.size, tasksOf(host).filter(isOpen)]).toEqual([0, []]);
   expect(of("main")).toHaveLength(1);
 });
 

@@ -5,6 +5,7 @@ import { startBelay } from "../../../test/harness/in-process/index.ts";
 import { stall } from "../../../test/harness/replies/calls.ts";
 import { after, cast, occurrences, task } from "../../../test/harness/replies/children.ts";
 import { claim, createTeam, mail, member, teamCall, together } from "../../../test/harness/replies/teams.ts";
+import { skippableTime } from "../../../test/harness/time.ts";
 import { agents } from "../agents/index.ts";
 import { budgets } from "../budgets/index.ts";
 import { fallback } from "../fallback/index.ts";
@@ -17,7 +18,6 @@ const features = [tasks, agents, models, fallback, budgets, keywords, teams];
 const start = (limits = {}, more = {}) => startBelay(features, { team_mode: { enabled: true, ...limits }, ...more });
 const done = { text: "Done." };
 const silent = { text: "" };
-const until = (read) => expect.poll(read, { interval: 5, timeout: 30_000 });
 const heard = (of, role) => of(role).at(-1).text;
 
 test("the twelve tools are listed only in Team Mode", () => {
@@ -111,14 +111,18 @@ test("eight members get 1,000 messages in order and once, four at a time, beyond
 test("replies that were not mailed wake the lead once, when all are at rest", async () => {
   const host = start();
   const leadRests = () =>
-    until(() => of("main").length === 2 && !host.turns.has(host.belay.session("main"))).toBe(true);
+    expect.poll(() => of("main").length === 2 && !host.turns.has(host.belay.session("main"))).toBe(true);
   const of = cast(host, {
     main: [createTeam("a", "b"), done],
     a: [after(leadRests, { text: "FROM-A" })],
     b: [after(leadRests, { tool: "probe" }), { text: "FROM-B" }],
   });
   await host.say("work");
-  expect(of("main").map(({ news }) => news.match(/FROM-./g))).toEqual([null, null, ["FROM-A", "FROM-B"]]);
+  expect(of("main").map(({ news }) => news.match(/FROM-./g)?.sort())).toEqual([
+    undefined,
+    undefined,
+    ["FROM-A", "FROM-B"],
+  ]);
 });
 
 test("limits on size, unread mail and messages refuse the message", async () => {
@@ -126,7 +130,7 @@ test("limits on size, unread mail and messages refuse the message", async () => 
   const of = cast(host, {
     main: [
       createTeam("a", "b"),
-      after(() => until(() => of("a").length + of("b").length).toBe(2), { tool: "probe" }),
+      after(() => expect.poll(() => of("a").length + of("b").length).toBe(2), { tool: "probe" }),
       mail("a", "é".repeat(151)),
       mail("a", "x".repeat(300)),
       mail("*", "y".repeat(300)),
@@ -165,11 +169,15 @@ test("two members who answer each other for ever run out of turns", async () => 
 });
 
 test("the wall clock stops every member and wakes the lead", async () => {
-  const host = start({ max_wall_clock_minutes: 0.005 });
+  const skip = skippableTime();
+  const host = start({ max_wall_clock_minutes: 0.4 });
   const late = (request) =>
     request.news.includes("has ended.") && !request.text.includes("Error") ? mail("a", "hi")(request) : done;
   const of = cast(host, { main: [createTeam("a"), late], a: [stall] });
-  await host.say("work");
+  const outcome = host.say("work");
+  await expect.poll(() => [of("a").length, of("main").length]).toEqual([1, 2]);
+  skip(24_000);
+  await outcome;
   expect(of("main").at(-1).news).toMatch(/Error: .* has ended.*max_wall_clock_minutes/);
   expect(host.turns.size).toBe(0);
 });
@@ -229,7 +237,7 @@ test("the user's abort stops all members, and none goes on unasked", async () =>
   const host = start();
   const of = cast(host, { main: [createTeam("a"), done], a: [stall] });
   const outcome = host.say("work");
-  await until(() => [of("a").length, of("main").length]).toEqual([1, 2]);
+  await expect.poll(() => [of("a").length, of("main").length]).toEqual([1, 2]);
   await host.abort(host.belay.session("main"));
   expect([(await outcome).status, host.turns.size]).toEqual(["aborted", 0]);
   await host.say("something else");

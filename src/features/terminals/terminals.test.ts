@@ -1,6 +1,7 @@
 import { execSync } from "node:child_process";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { tempProject } from "../../../test/harness/in-process/index.ts";
+import { soon } from "../../../test/harness/time.ts";
 import { terminals } from "./index.ts";
 
 function start() {
@@ -8,7 +9,7 @@ function start() {
   const opened = project.open([terminals]);
   const run = (tmux_command, more = {}, options = {}) =>
     opened.call("interactive_bash", { tmux_command, ...more }, options);
-  const alive = () => project.machine.processesWith(`HOME=${project.machine.home}`).join("\n");
+  const alive = () => JSON.stringify(project.machine.running());
   return { project, ...opened, run, alive };
 }
 
@@ -47,7 +48,7 @@ test("terminals end with Belay, unless the user keeps one", async () => {
   const tmux = /tmux -S \S+/.exec(notice)[0];
   onTestFinished(() => void execSync(`${tmux} kill-server`));
   await belay.dispose();
-  await vi.waitFor(() => expect(alive()).not.toMatch(/sleep 60[12]/), 20_000);
+  await soon(() => expect(alive()).not.toMatch(/sleep 60[12]/));
   expect(execSync(`${tmux} capture-pane -p`, { encoding: "utf8" })).toContain("up");
 });
 

@@ -4,9 +4,8 @@ import { Machine } from "../../../test/harness/machine.ts";
 import { stall } from "../../../test/harness/replies/calls.ts";
 import { after, cast, task } from "../../../test/harness/replies/children.ts";
 import { Terminal } from "../../../test/harness/terminal.ts";
+import { soon } from "../../../test/harness/time.ts";
 import { features } from "../index.ts";
-
-const soon = (check) => vi.waitFor(check, 20_000);
 
 /** Belay in the first pane of a tmux of its own. */
 async function inTmux(settings, columns = 400) {

@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { tempProject } from "../../../test/harness/in-process/index.ts";
 import { Services } from "../../../test/harness/mocks/services.ts";
+import { soon } from "../../../test/harness/time.ts";
 import { tracing } from "./index.ts";
 
 const USER_CONFIG = "~/.config/belay/belay.jsonc";
@@ -27,7 +28,7 @@ async function work(files, env = {}) {
 test("a turn is one trace with its requests and tools, and none of their content", async () => {
   const services = await Services.start();
   await work({ [USER_CONFIG]: { tracing: { endpoint: `${services.url}/`, headers: { "x-key": "k" } } } });
-  await vi.waitFor(() => expect(services.spans()).toHaveLength(4), { timeout: 30_000 });
+  await soon(() => expect(services.spans()).toHaveLength(4));
   const root = services.spans().at(-1);
   expect(services.spans()).toMatchObject([
     { name: "execute_tool good", parentSpanId: root.spanId, status: { code: 0 } },
@@ -46,7 +47,7 @@ test("the standard variable turns tracing on, and a collector that refuses is re
   const services = await Services.start();
   services.faults.push({ path: "/v1/traces", status: 401 });
   const { notices } = await work({}, { OTEL_EXPORTER_OTLP_ENDPOINT: services.url });
-  await vi.waitFor(() => expect(notices).toEqual([expect.stringContaining("Cannot send traces")]), { timeout: 30_000 });
+  await soon(() => expect(notices).toEqual([expect.stringContaining("Cannot send traces")]));
 });
 
 test.each([

@@ -1,9 +1,10 @@
 import { rmSync } from "node:fs";
 import stringWidth from "string-width";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { tempProject } from "../../../test/harness/in-process/index.ts";
 import { CLI } from "../../../test/harness/machine.ts";
 import { Terminal } from "../../../test/harness/terminal.ts";
+import { soon } from "../../../test/harness/time.ts";
 import { budgets } from "../budgets/index.ts";
 import { Goals, goal } from "../goal/index.ts";
 import { loadReports, watch } from "./index.ts";
@@ -59,7 +60,7 @@ test("the sidebar follows the tree within its width, and puts the cost against t
   await belay.onUsage(busy, USAGE);
   belay.notify(session, "Look\x1b[2J here");
 
-  await vi.waitFor(() => expect(shown.notices).toEqual(["Look here"]), { timeout: 30_000 });
+  await soon(() => expect(shown.notices).toEqual(["Look here"]));
   expect(shown.lines.slice(-9)).toEqual([
     "    日本語日本語日本語日本語日本語…",
     "    → thinking",
@@ -79,7 +80,7 @@ test("a sidebar that is switched off draws nothing and still shows notices", asy
   const shown = await sidebarOf(belay, session);
   await belay.onPrompt(session, "work");
   belay.notify(session, "News");
-  await vi.waitFor(() => expect(shown).toEqual({ lines: [], notices: ["News"] }), { timeout: 30_000 });
+  await soon(() => expect(shown).toEqual({ lines: [], notices: ["News"] }));
 });
 
 test("a report has the run's own changes and evidence, which a later prompt's edits put in doubt", async () => {
@@ -95,7 +96,7 @@ test("a report has the run's own changes and evidence, which a later prompt's ed
   project.write({ "kept.txt": "1\nb\nc\n", "new é[1].txt": "proof", "image.bin": "\0" });
   rmSync(project.resolve("gone.txt"));
   await finish();
-  await vi.waitFor(async () => expect((await report()).status).toBe("done"), { timeout: 30_000 });
+  await soon(async () => expect((await report()).status).toBe("done"));
   project.write({ "afterwards.txt": "" });
 
   expect(await report()).toMatchObject({
@@ -120,7 +121,7 @@ test("a report has the run's own changes and evidence, which a later prompt's ed
   await shell("edit");
   project.write({ "mine.txt": "changed again\n" });
   await finish();
-  await vi.waitFor(async () => expect((await report()).changedSinceChecks).toBe(true), { timeout: 30_000 });
+  await soon(async () => expect((await report()).changedSinceChecks).toBe(true));
   expect(await report()).toMatchObject({ verified: false, changes: { 4: { path: "mine.txt", editedBefore: true } } });
 });
 

@@ -1,9 +1,10 @@
 import { execSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { startBelay } from "../../../test/harness/in-process/index.ts";
 import { after, cast, task } from "../../../test/harness/replies/children.ts";
+import { soon } from "../../../test/harness/time.ts";
 import { Project } from "../../core/project.ts";
 import { features } from "../index.ts";
 import { merge, Worktrees } from "./index.ts";
@@ -80,7 +81,7 @@ test("a worktree has the uncommitted changes and the dependencies, and `npm test
     "theirs",
     "A=1",
   ]);
-}, 30_000);
+});
 
 test("no write to a worktree's dependencies reaches the user's, and their launchers lead into the worktree", async () => {
   const { root, worktrees } = repository({ ".gitignore": "node_modules\n.venv\n", "web/a.txt": "" });
@@ -172,13 +173,10 @@ test("an edit that the user makes to the same line during the checks is kept", a
 
 test("work that passes alone and fails with what was merged before goes back to its author", async () => {
   const { host, root } = repository({ "a.txt": "" }, { checks: ["! test -f x -a -f y", "false"] });
-  const merged = () => vi.waitFor(() => read(root, "x"), 20_000);
+  const merged = () => soon(() => read(root, "x"));
   const of = cast(host, {
     main: [{ calls: [isolated("first"), isolated("second")] }, { text: "Done." }],
-    first: [
-      after(() => vi.waitFor(() => expect(of("second")).toHaveLength(2), 20_000), shell("touch x")),
-      { text: "ok" },
-    ],
+    first: [after(() => soon(() => expect(of("second")).toHaveLength(2)), shell("touch x")), { text: "ok" }],
     second: [shell("touch y"), after(merged, { text: "ok" }), shell("mv y z"), { text: "fixed" }],
   });
   await host.say("go");
@@ -208,7 +206,7 @@ test("a child that goes on after its worktree was removed gets a new one, and ca
     kid: [shell("touch x"), { text: "ok" }, shell(`cd ${root} && touch y`), shell("cp later z"), { text: "ok" }],
   });
   await host.say("go");
-  await vi.waitFor(() => expect(sh(root, "git worktree list").trim().split("\n")).toHaveLength(1), 20_000);
+  await soon(() => expect(sh(root, "git worktree list").trim().split("\n")).toHaveLength(1));
   write(root, { later: "" });
   await host.say("more");
   expect(of("kid")[3].news).toContain("Error: You work in a copy");

@@ -50,13 +50,25 @@ export class FakeHost {
     return isDirect ? this.#run(name, args, context) : this.#run("belay", { tool: name, args }, context);
   };
 
+  /** Runs a slash command, and gives its `prompt` or its `notice`. */
+  command = (name, args = "") => {
+    const found = this.belay.commands.find((command) => command.name === name);
+    return this.belay.onCommand(this.session, found, args);
+  };
+
   /** A user's prompt to a main session. Resolves with the outcome that Belay settles on. */
-  async say(text, id = "main") {
+  async say(text, id = this.session.id) {
     const session = Object.assign(this.belay.session(id), { agent: "sisyphus", model: this.offered[0] });
     const outcome = this.belay.gate.settled(session);
     await this.belay.onRoute(session);
     await this.prompt(session, text);
     return outcome;
+  }
+
+  /** Ends Belay and every turn, so that nothing runs on into the next test. */
+  async close() {
+    for (const turn of this.turns.values()) turn.abort();
+    await this.belay.dispose();
   }
 
   script(answer) {

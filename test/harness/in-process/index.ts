@@ -5,7 +5,7 @@ import { Project } from "../project.ts";
 import { FakeHost } from "./fake-host.ts";
 
 /** Variables that would lead Belay out of the temporary home, to the files or services of whoever runs the tests. */
-const OUTSIDE = /^(XDG_|CLAUDE_|CODEX_|OPENCODE_|OTEL_|TMUX|GIT_)/;
+const OUTSIDE = /^(XDG_|CLAUDE_|CODEX_|OMO_|OPENCODE_|OTEL_|TMUX|GIT_)/;
 
 class TempProject extends Project {
   hosts = [];
@@ -20,13 +20,13 @@ class TempProject extends Project {
 }
 
 /** A project in a temporary home, which is this process's home until the test ends. */
-export function tempProject(files = {}) {
+export function tempProject(files = {}, folder = "project") {
   const machine = new Machine();
-  const project = new TempProject(machine, join(machine.folder, "project"));
+  const project = new TempProject(machine, join(machine.folder, folder));
   vi.stubEnv("HOME", machine.home);
   for (const name of Object.keys(process.env)) if (OUTSIDE.test(name)) vi.stubEnv(name, undefined);
   onTestFinished(async () => {
-    for (const { belay } of project.hosts) await belay.dispose();
+    for (const host of project.hosts) await host.close();
     vi.unstubAllEnvs();
     machine.remove();
   });

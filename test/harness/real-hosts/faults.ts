@@ -1,14 +1,5 @@
-import { once } from "node:events";
 import { expect } from "vitest";
 import { background, cast, occurrences, task } from "../replies/children.ts";
-
-/** Kills the world's server as `kill -9` does. The next chat starts another. */
-export async function killServer(world) {
-  const { child } = await world.desk.server();
-  child.kill("SIGKILL");
-  await once(child, "exit");
-  await world.desk.stopServer();
-}
 
 /** Has the main session start three children, two in the background. `pace` is awaited before every later reply. */
 export function castThreeChildren(world, pace = async () => {}) {

@@ -42,10 +42,7 @@ export async function crashTeam(world, { steps, messages, claims }) {
   });
   const chat = await world.chat();
   await Promise.all([once(events, "halfway"), chat.send("work")]);
-  const { child } = await world.desk.server();
-  process.kill(child.pid, "SIGKILL");
-  await once(child, "exit");
-  await world.desk.stopServer();
+  await world.desk.killServer();
   isRestarted = true;
   expect((await (await world.chat(chat.id)).say("Carry on")).open).toEqual([`${tasks} open team tasks`]);
 

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, onTestFailed, test } from "vitest";
@@ -38,6 +39,14 @@ class Desk {
   async stopServer() {
     await (await this.started)?.stop();
     this.started = undefined;
+  }
+
+  /** Kills the server as `kill -9` does. The next chat starts another. */
+  async killServer() {
+    const { child } = await this.server();
+    child.kill("SIGKILL");
+    await once(child, "exit");
+    await this.stopServer();
   }
 
   async close() {
