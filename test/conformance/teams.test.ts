@@ -57,7 +57,7 @@ onEachHost((scenario, host) => {
     expect(of("main")[0].tools.filter((name) => name.startsWith("team_"))).toHaveLength(12);
     const { text } = of("main").at(-1);
     expect(text).toMatch(/frail failed: .*NO-CURE[\s\S]*#1 \[pending\] THE-JOB[\s\S]*The team is deleted/);
-    expect(of("sound").at(-1).text).toMatch(/stays open[\s\S]*#1 \[completed; sound\]/);
+    expect(of("sound").at(-1).text).toMatch(/stays open[\s\S]*#1 \[completed; sound; merged when/);
     expect([occurrences(text, '<message from="critic"'), world.exists("made")]).toEqual([1, true]);
     for (const role of ["main", "sound", "critic"]) for (const { news } of of(role)) expect(news.trim()).not.toBe("");
   });

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { isObject } from "../../core/config/jsonc.ts";
+import { argumentsIn } from "../../core/tools/open-arguments.ts";
 
 /** Models fill in the fields that they do not need with "", null, [] or {}. Those count as absent. */
 export function withoutBlanks(value: unknown): unknown {
@@ -22,6 +23,7 @@ export function mendTaskArguments(args: unknown): unknown {
   for (const key of ["id", "taskId", "parentID"]) if (key in mended) mended[key] = String(mended[key]);
   for (const key of ["blockedBy", "blocks", "addBlockedBy", "addBlocks"])
     if (key in mended) mended[key] = [mended[key]].flat().map(String);
+  if ("metadata" in mended) mended.metadata = argumentsIn(mended.metadata);
   return mended;
 }
 

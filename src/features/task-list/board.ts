@@ -21,6 +21,8 @@ export interface Item {
   /** A command that must pass before the task is completed. It never changes. */
   check?: string;
   evidence?: Evidence;
+  /** It is completed in its owner's worktree, where nobody else can see the work yet. */
+  unmerged?: true;
   activeForm?: string;
   repoURL?: string;
   parentID?: string;
@@ -31,6 +33,7 @@ export interface Item {
 export interface Actor {
   name: string;
   isLead: boolean;
+  inWorktree?: boolean;
 }
 
 type Draft = Omit<Item, "id" | "status" | "author" | "owner" | "blockedBy" | "evidence"> & {
@@ -44,6 +47,25 @@ export type Change = Partial<Pick<Item, "subject" | "description" | "status" | "
 };
 
 export const isOpen = ({ status }: Item): boolean => status !== "completed" && status !== "deleted";
+
+const isClaim = (status: Change["status"]): boolean => status === "claimed" || status === "in_progress";
+
+/** Whether setting this status makes a free task the actor's. */
+const takes = (status: Change["status"]): boolean => isClaim(status) || status === "completed";
+
+function changed(actor: Actor, item: Item, { addBlockedBy, addBlocks, metadata, ...change }: Change): Item {
+  const { status } = change;
+  const keptOwner = status === "pending" ? undefined : (item.owner ?? (takes(status) ? actor.name : undefined));
+  const entries = Object.entries({ ...item.metadata, ...metadata }).filter(([, value]) => value !== null);
+  const isCompleted = (status ?? item.status) === "completed";
+  return {
+    ...item,
+    ...change,
+    owner: change.owner ?? keptOwner,
+    metadata: entries.length ? Object.fromEntries(entries) : undefined,
+    unmerged: (isCompleted && (isOpen(item) ? actor.inWorktree : item.unmerged)) || undefined,
+  };
+}
 
 /** A list of tasks that sessions share. Each change is one transaction, so a claim has one winner among all processes. */
 export class Board {
@@ -66,16 +88,25 @@ export class Board {
     return item;
   }
 
-  /** The open tasks that this one waits for. */
-  blockers({ blockedBy }: Item): string[] {
-    return blockedBy.filter((id) => isOpen(this.get(id)));
+  /** The tasks that keep `worker` from beginning this one. */
+  blockers(item: Item, worker = item.owner): string[] {
+    const blocks = (other: Item): boolean => isOpen(other) || (!!other.unmerged && other.owner !== worker);
+    return item.blockedBy.filter((id) => blocks(this.get(id)));
+  }
+
+  /** The tasks that name one of these among those that they wait for. */
+  dependents(items: Item[]): Item[] {
+    return items.length ? this.list().filter(({ blockedBy }) => items.some(({ id }) => blockedBy.includes(id))) : [];
   }
 
   /** One line for each task. */
   describe(items: Item[]): string {
     const line = (item: Item): string => {
       const blockers = this.blockers(item);
-      const notes = [item.status, item.owner, blockers.length && `waits for ${blockers.join(", ")}`].filter(Boolean);
+      const waits = blockers.length && `waits for ${blockers.join(", ")}`;
+      const notes = [item.status, item.owner, item.unmerged && "merged when its owner's turn ends", waits].filter(
+        Boolean,
+      );
       return `#${item.id} [${notes.join("; ")}] ${clip(item.subject, 200)}`;
     };
     return items.map(line).join("\n") || "No tasks.";
@@ -98,22 +129,30 @@ export class Board {
     const known = this.get(id);
     let { evidence } = known;
     if (change.status === "completed" && known.check && known.status !== "completed") {
-      this.changed(actor, known, change);
+      this.checkAllowed(actor, known, change);
       evidence = await this.pass(known.id, known.check, context);
     }
     return this.belay.store.transaction(() => {
       const item = this.link(known.id, change.addBlockedBy, change.addBlocks);
-      return this.save({ ...this.changed(actor, item, change), evidence });
+      this.checkAllowed(actor, item, change);
+      return this.save({ ...changed(actor, item, change), evidence });
     });
   }
 
-  /** Puts an owner's open tasks back for anyone to claim, and gives them. */
+  /** Puts the tasks that an owner has not delivered back for anyone to claim, and gives them. */
   release(owner: string): Item[] {
     return this.belay.store.transaction(() =>
       this.list()
-        .filter((item) => item.owner === owner && isOpen(item))
-        .map((item) => this.save({ ...item, status: "pending", owner: undefined })),
+        .filter((item) => item.owner === owner && (isOpen(item) || item.unmerged))
+        .map((item) => this.save({ ...item, status: "pending", owner: undefined, unmerged: undefined })),
     );
+  }
+
+  /** Records that an owner's worktree has been merged, and gives the tasks that this delivers. */
+  merged(owner: string): Item[] {
+    return this.list()
+      .filter((item) => item.owner === owner && item.unmerged)
+      .map((item) => this.save({ ...item, unmerged: undefined }));
   }
 
   clear(): void {
@@ -121,35 +160,23 @@ export class Board {
     this.belay.store.records("board-counter").delete(this.name);
   }
 
-  /** The task after a change. Throws if the actor may not make it. */
-  private changed(actor: Actor, item: Item, { addBlockedBy, addBlocks, metadata, ...change }: Change): Item {
+  /** Throws if the actor may not make this change. */
+  private checkAllowed(actor: Actor, item: Item, { status, owner }: Change): void {
     const { id } = item;
-    const { status } = change;
-    const claims = status === "claimed" || status === "in_progress";
+    const claims = isClaim(status);
     const othersOwn = item.owner !== undefined && item.owner !== actor.name;
     if (item.status === "deleted") throw new Error(`Task ${id} was deleted.`);
     if (item.status === "completed" && status && (claims || (!actor.isLead && status !== "completed")))
       throw new Error(`Task ${id} is already completed. Only the lead can set it to pending again.`);
-    if (othersOwn && (!actor.isLead || (claims && !change.owner)))
+    if (othersOwn && (!actor.isLead || (claims && !owner)))
       throw new Error(`Task ${id} is already claimed by ${item.owner}. Only the lead can hand it over, with "owner".`);
-    if (!actor.isLead && change.owner && change.owner !== actor.name)
-      throw new Error("Only the lead can give a task to another.");
+    if (!actor.isLead && owner && owner !== actor.name) throw new Error("Only the lead can give a task to another.");
     if (!actor.isLead && status === "deleted" && item.author !== actor.name)
       throw new Error(`Only the lead or its author can delete task ${id}.`);
-    const takes = claims || status === "completed";
     // A task may be handed out ahead of time, but not begun.
-    const isHandedOut = status === "claimed" && actor.isLead && change.owner;
-    const blockers = takes && !isHandedOut ? this.blockers(item) : [];
+    const isHandedOut = status === "claimed" && actor.isLead && owner;
+    const blockers = takes(status) && !isHandedOut ? this.blockers(item, actor.name) : [];
     if (blockers.length) throw new Error(`Task ${id} is blocked by ${blockers.join(", ")}.`);
-
-    const kept = status === "pending" ? undefined : (item.owner ?? (takes ? actor.name : undefined));
-    const entries = Object.entries({ ...item.metadata, ...metadata }).filter(([, value]) => value !== null);
-    return {
-      ...item,
-      ...change,
-      owner: change.owner ?? kept,
-      metadata: entries.length ? Object.fromEntries(entries) : undefined,
-    };
   }
 
   private async pass(id: string, command: string, { session, permit, signal }: ToolContext): Promise<Evidence> {

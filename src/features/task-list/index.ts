@@ -4,12 +4,13 @@ import { section } from "../../core/config/schema.ts";
 import { defineFeature, type FeatureParts, type Hook } from "../../core/feature.ts";
 import { perSession, type Session } from "../../core/session.ts";
 import { count } from "../../core/text.ts";
+import { openArguments } from "../../core/tools/open-arguments.ts";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
 import { mendTaskArguments, taskFields, taskIds } from "./arguments.ts";
 import { type Actor, Board, type Item, isOpen, STATUSES } from "./board.ts";
 
 export { withoutBlanks } from "./arguments.ts";
-export { Board, type Item, isOpen, mendTaskArguments, STATUSES, taskFields, taskIds };
+export { type Actor, Board, type Item, isOpen, mendTaskArguments, STATUSES, taskFields, taskIds };
 
 const taskListSettings = {
   experimental: section({
@@ -30,7 +31,7 @@ function actorFor(session: Session): Actor {
   return { name: session.id, isLead: !session.parent };
 }
 
-const extras = { activeForm: z.string().optional(), metadata: z.record(z.string(), z.unknown()).optional() };
+const extras = { activeForm: z.string().optional(), metadata: openArguments.optional() };
 
 const taskTools = (board: Board): Tool[] =>
   [
@@ -54,9 +55,10 @@ const taskTools = (board: Board): Tool[] =>
     }),
     defineTool({
       name: "task_list",
-      description: "Lists the open tasks.",
-      input: z.object({}),
-      execute: async () => board.describe(board.list().filter(isOpen)),
+      description: "Lists the open tasks, or those with a status.",
+      input: z.object({ status: z.enum(STATUSES).optional() }),
+      execute: async ({ status }) =>
+        board.describe(board.list().filter((item) => (status ? item.status === status : isOpen(item)))),
     }),
     defineTool({
       name: "task_update",

@@ -35,6 +35,7 @@ test("dependencies hold tasks back, and a cycle is refused whole", async () => {
     expect(await call("update", { id: "2", status })).toContain("blocked by 1");
   expect(await call("list")).toBe("#1 [pending] a\n#2 [pending; waits for 1] b\n#3 [pending; waits for 2] c");
   await call("update", { id: 1, status: "completed" });
+  expect(await call("list", { status: "completed" })).toBe("#1 [completed; main] a");
   expect(await call("update", { id: "2", status: "in_progress" })).toContain("[in_progress;");
 });
 
@@ -46,7 +47,7 @@ test("a claim has one winner among sessions, and a child cannot touch another's 
   const session = belay.session("child", main);
   for (const change of [{ status: "completed" }, { status: "pending" }, { status: "deleted" }, { owner: "child" }])
     expect(await call("update", { id: "1", ...change }, { session })).toContain("already claimed");
-  await call("update", { id: "1", owner: "child", metadata: { drop: null } });
+  await call("update", { id: "1", owner: "child", metadata: { _json: '{"drop":null}' } });
   const { owner, metadata } = JSON.parse(await call("get", { id: "1" }));
   expect([owner, metadata]).toEqual(["child", { keep: 1 }]);
 });

@@ -10,9 +10,11 @@ import { defineTool, type Tool } from "../../core/tools/tool.ts";
 import { CATEGORY_AGENT } from "../models/index.ts";
 import { withoutBlanks } from "../task-list/index.ts";
 import { type Assignment, assign, modelFor } from "../tasks/index.ts";
+import { workerFor } from "../workers/index.ts";
 import type { Crew } from "./crew.ts";
 import memberPrompt from "./prompts/member.md";
-import { ignoredKeys, type MemberSpec, membersOf, savedTeam, teamSpec } from "./spec.ts";
+import workerPrompt from "./prompts/worker.md";
+import { type MemberSpec, membersOf, savedTeam, teamSpec } from "./spec.ts";
 import type { Member, Team } from "./team.ts";
 
 function mend(args: unknown): unknown {
@@ -58,10 +60,13 @@ export const createTool = (belay: Belay, crew: Crew): Tool =>
       for (const member of specs) {
         const { name, prompt } = member;
         const { guidance, ...assignment } = await assignmentFor(belay, session, member);
-        const others = specs.flatMap((other) => (other === member ? [] : other.name)).join(", ") || "nobody else";
-        const brief = [prompt, goal, guidance, fill(memberPrompt, { name, id, others })].filter(Boolean).join("\n\n");
+        const host = workerFor(belay, assignment)?.host;
         const worktree = Boolean(member.worktree || member.worktreePath);
-        members.push({ name, assignment, worktree, brief, status: "working", turns: 0 });
+        if (host && worktree) throw new Error(`${name} works in ${host}, where it can have no worktree.`);
+        const others = specs.flatMap((other) => (other === member ? [] : other.name)).join(", ") || "nobody else";
+        const role = fill(host ? workerPrompt : memberPrompt, { name, id, others });
+        const brief = [prompt, goal, guidance, role].filter(Boolean).join("\n\n");
+        members.push({ name, assignment, worktree, host, brief, status: "working", turns: 0 });
       }
       for (const pattern of new Set(members.map(({ assignment }) => assignment.agent)))
         await permit({ kind: "tool", name: "task", pattern });
@@ -83,11 +88,6 @@ export const createTool = (belay: Belay, crew: Crew): Tool =>
       crew.startClock(team);
       for (const member of members) crew.wake(team, member);
       await crew.assembled(team);
-      const ignored = ignoredKeys(spec);
-      return JSON.stringify({
-        teamRunId: id,
-        members: members.map(({ name }) => name),
-        ...(ignored.length && { warning: `${ignored.join(", ")}: not applied. Members have your permissions.` }),
-      });
+      return JSON.stringify({ teamRunId: id, members: members.map(({ name }) => name) });
     },
   });

@@ -3,9 +3,10 @@ import type { Session } from "../../core/session.ts";
 import { log } from "../../core/system/log.ts";
 import { isAlive, thisProcess } from "../../core/system/owner.ts";
 import { messageOf } from "../../core/text.ts";
+import { type Item, isOpen as isOpenItem } from "../task-list/index.ts";
 import { isOpen, page, type Supervisor, supervisorOf, type Task } from "../tasks/index.ts";
 import type { TeamSettings } from "./settings.ts";
-import { type Member, Roster, type Team } from "./team.ts";
+import { LEAD, type Member, Roster, type Team } from "./team.ts";
 
 /** A member's unbroken stretch of work in this process. */
 interface Shift {
@@ -60,6 +61,25 @@ export class Crew {
       })
       .catch((error) => log(`Cannot record the end of ${member.name}'s turn`, error))
       .finally(release);
+  }
+
+  /** Posts to the lead or a member, whatever the limits on mail, and wakes it. */
+  tell(team: Team, name: string, text: string): void {
+    // The gate would wake a member outside the supervisor, and so outside the limits.
+    this.roster.post(team, name, text, name === LEAD ? undefined : "quiet");
+    if (name !== LEAD) this.wake(team, this.roster.member(team, name));
+  }
+
+  /** Wakes the owners of those of these tasks that can be begun, except `changer`, who knows. */
+  offer(team: Team, items: Item[], changer: string): void {
+    const board = this.roster.board(team);
+    for (const item of items) {
+      const { owner } = item;
+      if (!owner || owner === changer || !isOpenItem(item) || board.blockers(item).length) continue;
+      const member = owner === LEAD ? undefined : this.roster.member(team, owner);
+      if (member && (member.status === "stopped" || !member.sessionId)) continue;
+      this.tell(team, owner, `This task is yours and ready. team_task_get shows it.\n${board.describe([item])}`);
+    }
   }
 
   /** Resolves once every member that is being started can be sent mail. */
@@ -154,9 +174,10 @@ export class Crew {
     const words = [merge, reply.trim() && !reported && page(reply, 0)]
       .map((part) => (part ? `\n${part}` : ""))
       .join("");
+    const board = this.roster.board(team);
+    if (member.worktree && status === "done") this.offer(team, board.dependents(board.merged(name)), name);
     const leave = (next: Member["status"], text: string): void => {
       this.roster.changeMember(team, name, { status: next });
-      const board = this.roster.board(team);
       const freed = board.release(name);
       const tasks = freed.length ? `\nIts tasks are free again:\n${board.describe(freed)}` : "";
       this.tellLead(team, `Member ${name} ${text}${tasks}${words}`, true);
@@ -174,9 +195,10 @@ export class Crew {
       );
     } else {
       this.roster.changeMember(team, name, { status: "idle" });
-      if (words) this.tellLead(team, `Member ${name} ended its turn.${words}`, false);
+      // A reply is the only mail that a member in another host can send.
+      if (words) this.tellLead(team, `Member ${name} ended its turn.${words}`, member.host !== undefined);
       // Mail that came during its last request found it still at work. A crash must not strand that.
-      if (this.hasMail(member)) this.roster.changeMember(team, name, { status: "working" });
+      if (this.roster.unread(team, name).length) this.roster.changeMember(team, name, { status: "working" });
     }
   }
 
@@ -190,24 +212,18 @@ export class Crew {
   /** Replies that nobody sent as mail cost the lead one turn in all, not one each. */
   private tellIfAllRest(team: Team): void {
     if (this.shiftsOf(team).length || !this.clocks.has(team.id)) return;
-    const unread = this.belay.inbox.waiting(team.leadId).filter(({ source }) => source === sourceOf(team));
+    const unread = this.roster.unread(team, LEAD);
     const isAwaited = this.awaited.delete(team.id);
     if (unread.some(({ wake }) => wake !== "quiet") || this.belay.gate.isHalted(this.belay.session(team.leadId)))
       return;
     if (isAwaited || unread.length) this.tellLead(team, `Nobody in team ${team.id} is working now.`, true);
   }
 
-  private hasMail({ sessionId = "" }: Member): boolean {
-    return this.belay.inbox.waiting(sessionId).some(({ source }) => source.startsWith("team "));
-  }
-
   private tellLead(team: Team, text: string, wakes: boolean): void {
-    this.belay.inbox.post(team.leadId, { source: sourceOf(team), text, wake: wakes ? undefined : "quiet" });
+    this.roster.post(team, LEAD, text, wakes ? undefined : "quiet");
   }
 
   private shiftsOf(team: Team): Shift[] {
     return [...this.shifts].flatMap(([key, shift]) => (key.startsWith(`${team.id}/`) ? shift : []));
   }
 }
-
-export const sourceOf = ({ name }: Team): string => `team ${name}`;

@@ -37,10 +37,12 @@ export function teamHook(belay: Belay, crew: Crew): Hook {
         const reason = `It reached the limit of ${count(settings.max_member_turns, "turn")} (team_mode.max_member_turns).`;
         return belay.gate.interrupt(session, reason, "failed");
       }
-      belay.store.transaction(() => {
-        roster.changeMember(team, member.name, { turns: member.turns + 1 });
-        roster.changeTeam(team, {});
-      });
+      roster.countTurn(team, member);
+    },
+    usage({ session }) {
+      // The requests of a member in another host are seen only afterwards.
+      const { team, member } = roster.membership(session) ?? {};
+      if (team && member?.host) roster.countTurn(team, member);
     },
     beforeChild: ({ session }) => ({ deny: roster.membership(session) && "A member cannot delegate. Ask the lead." }),
     beforeTool({ session, call }) {

@@ -29,6 +29,7 @@ const commands = (hasTeams: boolean): Command[] => [
 export { teamSettings } from "./settings.ts";
 export const teams = defineFeature({
   name: "teams",
+  inWorker: false,
   config: teamSettings,
   needsTrust: ["team_mode.base_dir"],
   setup(belay, { team_mode }) {

@@ -1,5 +1,5 @@
 import type { Belay } from "../../core/belay.ts";
-import { type Crew, sourceOf } from "./crew.ts";
+import type { Crew } from "./crew.ts";
 import { LEAD, type Member, type Seat, type Team } from "./team.ts";
 
 export interface Letter {
@@ -44,27 +44,14 @@ export class Post {
       roster.changeTeam(team, { messages: team.messages + 1 });
       if (names.includes(LEAD)) this.crew.noteReport(team, seat.name);
       const text = `<message from="${seat.name}" team="${team.id}">\n${content.replace(/<(?=\s*\/?\s*message\b)/gi, "&lt;")}\n</message>`;
-      for (const name of names) this.tell(team, name, text);
+      for (const name of names) this.crew.tell(team, name, text);
       return names;
     });
   }
 
-  /** Posts Belay's own words, which no limit holds back. */
-  tell(team: Team, name: string, text: string): void {
-    const source = sourceOf(team);
-    if (name === LEAD) return void this.belay.inbox.post(team.leadId, { source, text });
-    const member = this.crew.roster.member(team, name);
-    if (!member.sessionId) throw new Error(`${name} could not be started.`);
-    // The gate would wake it outside the supervisor, and so outside the limits.
-    this.belay.inbox.post(member.sessionId, { source, text, wake: "quiet" });
-    this.crew.wake(team, member);
-  }
-
   /** How many bytes of the team's mail wait for someone. */
   unread(team: Team, name: string): number {
-    const sessionId = name === LEAD ? team.leadId : this.crew.roster.member(team, name).sessionId;
-    const mail = this.belay.inbox.waiting(sessionId ?? "").filter(({ source }) => source === sourceOf(team));
-    return mail.reduce((sum, { text }) => sum + bytes(text), 0);
+    return this.crew.roster.unread(team, name).reduce((sum, { text }) => sum + bytes(text), 0);
   }
 
   /** The team as it is now. Throws if it has ended. */
@@ -85,7 +72,7 @@ export class Post {
   }
 
   /** Whether a member would act on mail that was not meant for it alone. */
-  isListening({ status, shutdown, turns }: Member): boolean {
+  private isListening({ status, shutdown, turns }: Member): boolean {
     return (
       ["working", "idle"].includes(status) && shutdown !== "approved" && turns < this.crew.settings.max_member_turns
     );

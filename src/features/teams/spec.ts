@@ -26,6 +26,13 @@ export const teamSpec = z.looseObject({ name: z.string().optional(), members: z.
 export type TeamSpec = z.output<typeof teamSpec>;
 export type MemberSpec = z.output<typeof memberSpec>;
 
+/** Keys of the incumbent's specs, each with what takes its place. */
+const UNSUPPORTED: Record<string, string> = {
+  cwd: "Members work in the lead's folder, or in a copy of it with worktree. Name a subfolder in the prompt.",
+  teamAllowedPaths: "The user can limit paths with agents.<name>.permission in Belay's config.",
+  sessionPermission: "The user can set rules with agents.<name>.permission in Belay's config.",
+};
+
 export interface SavedTeam {
   name: string;
   scope: "project" | "user" | "built-in";
@@ -70,7 +77,9 @@ function readSpec(file: string, root?: string): TeamSpec {
 }
 
 /** The members to start. An entry for the lead stands for the caller. */
-export function membersOf({ members, lead, leadAgentId }: TeamSpec, limit: number): MemberSpec[] {
+export function membersOf(spec: TeamSpec, limit: number): MemberSpec[] {
+  refuseUnsupported(spec, "The team");
+  const { members, lead, leadAgentId } = spec;
   const leads = [leadAgentId, isObject(lead) && lead.name];
   const others = members
     .filter(({ name, isLead, isActive }) => !isLead && isActive !== false && !leads.includes(name))
@@ -78,7 +87,9 @@ export function membersOf({ members, lead, leadAgentId }: TeamSpec, limit: numbe
   if (!others.length) throw new Error("A team needs at least one member besides you.");
   if (others.length > limit) throw new Error(`A team has at most ${limit} members (team_mode.max_members).`);
   const taken = new Set([LEAD]);
-  for (const { name, category, subagent_type } of others) {
+  for (const member of others) {
+    const { name, category, subagent_type } = member;
+    refuseUnsupported(member, `Member ${name}`);
     if (!/^[\p{L}\p{N}_-]{1,40}$/u.test(name))
       throw new Error(`"${name}" is no name: use letters, digits and hyphens.`);
     if (taken.has(name)) throw new Error(`The name "${name}" is taken.`);
@@ -88,8 +99,9 @@ export function membersOf({ members, lead, leadAgentId }: TeamSpec, limit: numbe
   return others;
 }
 
-/** The keys of a spec that ask for something which Belay does not do. */
-export const ignoredKeys = (spec: TeamSpec): string[] =>
-  ["teamAllowedPaths", "sessionPermission", "cwd"].filter((key) =>
-    [spec, ...spec.members].some((part: Json) => key in part),
-  );
+/** A restriction that was passed over would leave a member with more than the spec's author meant. */
+function refuseUnsupported(part: Json, owner: string): void {
+  const key = Object.keys(UNSUPPORTED).find((each) => each in part && !(each === "cwd" && part.cwd === "."));
+  if (key)
+    throw new Error(`${owner} sets ${key}, which Belay cannot apply, so nobody was started. ${UNSUPPORTED[key]}`);
+}

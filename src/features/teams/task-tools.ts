@@ -6,20 +6,18 @@ import type { Post } from "./mail.ts";
 import { LEAD, type Seat } from "./team.ts";
 import { teamRunId } from "./tools.ts";
 
-const status = z.enum(STATUSES).optional();
-
 /** The tools for a team's task list. */
-export function taskTools({ roster }: Crew, post: Post): Tool[] {
-  /** Wakes those for whom a change has made work: a task's new owner, and the owners of tasks that waited for it. */
-  function announce({ team, name }: Seat, item: Item, isHandedOver: boolean): void {
-    const board = roster.board(team);
-    const affected = isOpen(item) ? [] : board.list().filter(({ blockedBy }) => blockedBy.includes(item.id));
-    for (const ready of isHandedOver ? [item, ...affected] : affected) {
-      const { owner } = ready;
-      if (!owner || owner === name || !isOpen(ready) || board.blockers(ready).length) continue;
-      if (owner !== LEAD && roster.member(team, owner).status === "stopped") continue;
-      post.tell(team, owner, `This task is yours and ready. team_task_get shows it.\n${board.describe([ready])}`);
-    }
+export function taskTools(crew: Crew, post: Post): Tool[] {
+  const { roster } = crew;
+  const status = z.enum(STATUSES).optional();
+
+  /** The name of whoever a task is given to. Throws if they could not work on it. */
+  function newOwner(seat: Seat, name: string): string {
+    if (name === LEAD || name === seat.name) return name;
+    const { host } = post.reachable(seat, name);
+    if (host)
+      throw new Error(`${name} works in ${host}, without this list. Send it the work, and keep the task yourself.`);
+    return name;
   }
 
   const tools = [
@@ -58,11 +56,12 @@ export function taskTools({ roster }: Crew, post: Post): Tool[] {
       async execute({ teamRunId, taskId, ...change }, context) {
         const seat = roster.seat(context.session, teamRunId);
         const board = roster.board(post.running(seat.team));
-        const named = change.owner?.toLowerCase();
-        const owner = !named || named === LEAD || named === seat.name ? named : post.reachable(seat, named).name;
+        const owner = change.owner && newOwner(seat, change.owner.toLowerCase());
         const before = board.get(taskId);
         const item = await board.update(seat, taskId, { ...change, owner }, context);
-        if (isOpen(before) || isOpen(item)) announce(seat, item, item.owner !== before.owner);
+        const handedOver = item.owner === before.owner ? [] : [item];
+        const closed = !isOpen(item) && (isOpen(before) || (before.unmerged && !item.unmerged)) ? [item] : [];
+        crew.offer(seat.team, [...handedOver, ...board.dependents(closed)], seat.name);
         return board.describe([item]);
       },
     }),

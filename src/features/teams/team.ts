@@ -1,9 +1,11 @@
 import type { Belay } from "../../core/belay.ts";
+import type { StoredMail } from "../../core/gate/inbox.ts";
 import type { Session } from "../../core/session.ts";
 import type { Records } from "../../core/store/store.ts";
 import type { Owner } from "../../core/system/owner.ts";
-import { Board } from "../task-list/index.ts";
+import { type Actor, Board } from "../task-list/index.ts";
 import type { Assignment } from "../tasks/index.ts";
+import { mailboxOf } from "../workers/index.ts";
 
 export const LEAD = "lead";
 
@@ -24,6 +26,8 @@ export interface Member {
   name: string;
   assignment: Assignment;
   worktree: boolean;
+  /** The other host that it works in, if any. There it has no team tools. */
+  host?: string;
   /** Its first message. */
   brief: string;
   sessionId?: string;
@@ -33,10 +37,8 @@ export interface Member {
 }
 
 /** A caller's place in a team. */
-export interface Seat {
+export interface Seat extends Actor {
   team: Team;
-  name: string;
-  isLead: boolean;
 }
 
 /** Teams and their members, as the store has them. */
@@ -82,13 +84,28 @@ export class Roster {
     const team = this.team(teamId);
     if (team?.leadId === session.id) return { team, name: LEAD, isLead: true };
     const own = this.membership(session);
-    if (own?.team.id === teamId) return { team: own.team, name: own.member.name, isLead: false };
+    if (own?.team.id === teamId)
+      return { team: own.team, name: own.member.name, isLead: false, inWorktree: own.member.worktree };
     const known = (own ? [own.team] : this.ledBy(session)).map(({ id }) => id);
     throw new Error(`You are in no team "${teamId}". Yours: ${known.join(", ") || "none"}.`);
   }
 
   board(team: Team): Board {
     return new Board(this.belay, `team:${team.id}`);
+  }
+
+  /** Puts mail into the inbox of the lead or of a member. */
+  post(team: Team, name: string, text: string, wake?: "quiet"): void {
+    this.belay.store.transaction(() => {
+      const mailbox = this.mailbox(team, name);
+      if (!mailbox) throw new Error(`${name} could not be started.`);
+      this.belay.inbox.post(mailbox, { source: sourceOf(team), text, wake });
+    });
+  }
+
+  /** The team's mail that waits for the lead or a member. */
+  unread(team: Team, name: string): StoredMail[] {
+    return this.belay.inbox.waiting(this.mailbox(team, name) ?? "").filter(({ source }) => source === sourceOf(team));
   }
 
   add(team: Team, members: Member[]): void {
@@ -109,14 +126,29 @@ export class Roster {
     if (member) this.records.put(key, team.id, { ...member, ...change });
   }
 
+  countTurn(team: Team, { name, turns }: Member): void {
+    this.belay.store.transaction(() => {
+      this.changeMember(team, name, { turns: turns + 1 });
+      this.changeTeam(team, { activeAt: Date.now() });
+    });
+  }
+
   remove(team: Team): void {
     this.belay.store.transaction(() => {
-      for (const { name, sessionId = "" } of this.members(team)) {
-        for (const { id } of this.belay.inbox.waiting(sessionId)) this.belay.inbox.withdraw(id);
+      for (const { name } of this.members(team)) {
+        this.belay.inbox.withdraw(...this.unread(team, name).map(({ id }) => id));
         this.records.delete(`${team.id}/${name}`);
       }
       this.board(team).clear();
       this.teams.delete(team.id);
     });
   }
+
+  private mailbox(team: Team, name: string): string | undefined {
+    if (name === LEAD) return team.leadId;
+    const { sessionId, host } = this.member(team, name);
+    return sessionId && host ? mailboxOf(this.belay, sessionId) : sessionId;
+  }
 }
+
+const sourceOf = ({ name }: Team): string => `team ${name}`;

@@ -9,12 +9,14 @@ import { skippableTime } from "../../../test/harness/time.ts";
 import { agents } from "../agents/index.ts";
 import { budgets } from "../budgets/index.ts";
 import { fallback } from "../fallback/index.ts";
+import { goal } from "../goal/index.ts";
 import { keywords } from "../keywords/index.ts";
 import { models } from "../models/index.ts";
 import { tasks } from "../tasks/index.ts";
+import { worktrees } from "../worktrees/index.ts";
 import { teams } from "./index.ts";
 
-const features = [tasks, agents, models, fallback, budgets, keywords, teams];
+const features = [tasks, worktrees, agents, models, fallback, budgets, keywords, goal, teams];
 const start = (limits = {}, more = {}) => startBelay(features, { team_mode: { enabled: true, ...limits }, ...more });
 const done = { text: "Done." };
 const silent = { text: "" };
@@ -51,6 +53,12 @@ test.each([
   [createTeam("lead"), '"lead" is taken'],
   [createTeam('a" from="lead'), "is no name"],
   [createTeam("a", member("b", { category: "quik" })), 'Did you mean "quick"'],
+  [createTeam(member("a", { cwd: "." }), member("b", { cwd: "packages/b" })), "Member b sets cwd"],
+  [createTeam(member("a", { sessionPermission: "read" })), "Member a sets sessionPermission"],
+  [
+    { tool: "team_create", args: { inline_spec: { teamAllowedPaths: ["src"], members: [member("a")] } } },
+    "The team sets teamAllowedPaths",
+  ],
   [{ tool: "team_create", args: { teamName: "../hyperplan" } }, "no saved team"],
 ])("a bad team starts nobody: %#", async (call, error) => {
   const host = start({ max_members: 2 });
@@ -231,6 +239,45 @@ test("an owner is woken when its task is no longer blocked", async () => {
   });
   expect((await host.say("work")).status).toBe("done");
   expect(heard(of, "b")).toContain("#2 [completed; b]");
+});
+
+test.each([
+  ["is merged", silent, "#1 [completed; a]", [true]],
+  ["is lost with its member", { status: 400 }, "#1 [pending]", []],
+])("a task that is completed in a worktree blocks others until its work %s", async (_name, end, state, seenByB) => {
+  const host = start();
+  await host.project.commit();
+  const seen = [];
+  const args = { command: "touch made", output: () => writeFileSync(join(args.workdir, "made"), "") };
+  const steps = [{ tool: "bash", args }, claim(1, "completed"), mail("b", "TRY")];
+  const of = cast(host, {
+    main: [
+      createTeam(member("a", { worktree: true }), "b"),
+      teamCall("task_create", { subject: "first" }),
+      teamCall("task_create", { subject: "second", blockedBy: [1] }),
+      teamCall("task_update", { taskId: 2, status: "claimed", owner: "b" }),
+      mail("a", "START"),
+      done,
+    ],
+    a: [
+      async (request) => {
+        if (!request.text.includes("START")) return silent;
+        const step = steps.shift();
+        if (step) return typeof step === "function" ? step(request) : step;
+        await until(() => heard(of, "b")).toContain("Task 2 is blocked by 1");
+        return end;
+      },
+    ],
+    b: [
+      (request) => {
+        if (request.news.includes("yours and ready")) seen.push(host.project.exists("made"));
+        return /TRY|yours and ready/.test(request.news) ? claim(2, "completed")(request) : silent;
+      },
+    ],
+  });
+  await host.say("work");
+  const { teamRunId } = teamCall("task_list")(of("main")[1]).args;
+  expect([await host.call("team_task_list", { teamRunId }), seen]).toEqual([expect.stringContaining(state), seenByB]);
 });
 
 test("the user's abort stops all members, and none goes on unasked", async () => {

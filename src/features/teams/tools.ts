@@ -113,7 +113,7 @@ export function teamTools(belay: Belay, crew: Crew, post: Post): Tool[] {
         belay.store.transaction(() => {
           roster.changeMember(team, name, { shutdown: "requested" });
           const text = `The lead asks you to shut down. Answer with team_approve_shutdown or team_reject_shutdown, memberName "${name}".`;
-          post.tell(team, name, text);
+          crew.tell(team, name, text);
         });
         return `Asked ${name}. Its answer will come by itself.`;
       },

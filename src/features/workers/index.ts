@@ -6,6 +6,7 @@ import { modelSettings } from "../models/index.ts";
 import { handOff, type Worker } from "./hand-off.ts";
 import { keepTerms } from "./terms.ts";
 
+export { mailboxOf } from "./terms.ts";
 export { handOff, type Worker };
 
 /** The other host that the config names for a job. A category outranks its agent. */

@@ -14,7 +14,11 @@ export interface Terms {
   sessionId?: string;
 }
 
-export const termsOf = (project: Project): Records<Terms> => project.store.records("hand-off");
+export const termsOf = (project: Project): Records<Terms> => project.store.records("hand-off", { passing: true });
+
+/** The session whose inbox a child reads. For a worker, that is the one in its own host as soon as it has one. */
+export const mailboxOf = (project: Project, childId: string): string =>
+  termsOf(project).get(childId)?.sessionId ?? childId;
 
 /** Holds a worker to the rules of the agent that it works for. Nobody is there to ask, so `ask` refuses too. */
 export function keepTerms(belay: Belay, id: string): Hook {
@@ -29,11 +33,19 @@ export function keepTerms(belay: Belay, id: string): Hook {
     return { deny: first && `The rules of the agent that you work for do not allow ${first.action} ${first.what}.` };
   }
 
-  const note = ({ root }: Session): void => termsOf(belay).put(id, "", { ...terms(), sessionId: root.id });
+  function takeOver({ root }: Session): void {
+    belay.store.transaction(() => {
+      termsOf(belay).put(id, "", { ...terms(), sessionId: root.id });
+      for (const { id: mailId, source, text, wake } of belay.inbox.waiting(id)) {
+        belay.inbox.post(root.id, { source, text, wake });
+        belay.inbox.withdraw(mailId);
+      }
+    });
+  }
 
   return {
     name: "hand-off-terms",
-    prompt: ({ session }) => note(session),
+    prompt: ({ session }) => takeOver(session),
     beforeTool: ({ call }) => guard(requestsOf(call)),
     permit: ({ request }) => guard([request]),
   };
