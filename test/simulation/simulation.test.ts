@@ -17,12 +17,13 @@ test("300 schedules break no promise", async () => {
   expect(await firstFailure(0, 300)).toBeUndefined();
 }, 300_000);
 
-test.each([970, 1719, 2001, 2120, 2476])(
-  "seed %i, where a prompt overtakes another, breaks no promise",
-  async (seed) => {
-    expect((await simulate(seed)).broken).toEqual([]);
-  },
-);
+test.each([
+  ...[970, 1719, 2001, 2120, 2476, 3219, 5790, 6777, 6845, 7195].map((seed) => ["a turn overtakes a prompt", seed]),
+  ["an aborted turn's child starts during the checks", 8068],
+  ["a message that was not acknowledged starts a turn", 8447],
+])("no promise breaks when %s (seed %i)", async (_when, seed) => {
+  expect((await simulate(seed)).broken).toEqual([]);
+});
 
 test("a seed always gives the same schedule, and another seed another", async () => {
   const [first, again, other] = [await simulate(7), await simulate(7), await simulate(8)];

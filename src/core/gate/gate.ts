@@ -80,18 +80,14 @@ export class Gate {
     const lane = this.lane(session);
     const { phase } = lane;
     const starting = lane.takeStart();
-    lane.overtaken = phase === "busy" && (lane.overtaken || lane.unanswered === "prompt");
     if (!starting) lane.renew();
     if (lane.isCutOff) return async () => [];
     lane.enter("busy");
     this.project.inbox.readHere(session.id);
-    // In a running turn, the next request is no sign that this prompt has been stored.
+    // In a running turn, a host may keep the prompt queued for any length of time.
     if (phase === "busy" && !starting) return async () => [];
     this.courier.doubt(session);
-    return () =>
-      this.courier.collect(session, () => {
-        lane.unanswered ??= "prompt";
-      });
+    return () => this.courier.collect(session, () => this.review(session));
   }
 
   /** A guard turned a prompt down, so no request will follow it. */
@@ -115,7 +111,7 @@ export class Gate {
     const lane = this.lane(session);
     // The end came before the host had started the turn.
     if (lane.isCutOff) return this.endings.abortTurn(session);
-    if (!lane.overtaken) this.courier.confirm(session);
+    this.courier.confirm(session);
     lane.unanswered = undefined;
     lane.refusal &&= "seen";
     if (lane.phase !== "busy" && lane.phase !== "switching") lane.enter("busy");
@@ -144,9 +140,8 @@ export class Gate {
   async turnEnded(session: Session, end: TurnEnd): Promise<void> {
     const lane = this.lane(session);
     // No request has followed Belay's message, so this is about the turn before it.
-    if (end.kind === "finished" && lane.unanswered && lane.unanswered !== "mail" && !lane.halted) return;
+    if (end.kind === "finished" && lane.unanswered === "turn" && !lane.halted) return;
     this.courier.doubt(session);
-    lane.overtaken = false;
     if (lane.phase === "idle" || lane.phase === "switching") return;
     session.silence.excuse();
     if (lane.interruption) return this.endings.abandon(session, lane.interruption);
@@ -219,6 +214,8 @@ export class Gate {
       const resumable = lane.halted ? [] : work.filter((item) => item.resume);
       const tree = resumable.length ? await (session.tree ?? this.project.tree).workFingerprint() : "";
       if (signal.aborted) return;
+      // An earlier turn's call may have started a child while the checks ran.
+      if (!lane.halted && this.isHeld(session)) return await this.decide(session);
 
       const signs = [tree, ...work.flatMap((item) => item.finished ?? [])];
       const limits = this.project.config.read(coreSettings).continuation;
@@ -232,7 +229,11 @@ export class Gate {
       });
     } catch (error) {
       log("Cannot continue the session", error);
-      await this.endings.fail(session, `Belay could not continue: ${messageOf(error)}`, reply);
+      const reason = `Belay could not continue: ${messageOf(error)}`;
+      // A message that the host did not acknowledge may have started a turn all the same.
+      await (lane.phase === "busy"
+        ? this.interrupt(session, reason, "failed")
+        : this.endings.fail(session, reason, reply));
     }
   }
 

@@ -13,9 +13,18 @@ export interface Mail {
 export interface StoredMail extends Mail {
   id: string;
   sessionId: string;
-  /** Set once the mail is on its way. If that is cut short, it arrived only if the history holds `proof`. */
-  delivery?: { proof: string; by?: Owner };
+  /** Set once the mail is on its way. */
+  delivery?: Delivery;
 }
+
+/** If it is cut short, or goes in a prompt, the mail has arrived only once the history holds `proof`. */
+interface Delivery {
+  proof: string;
+  inPrompt?: boolean;
+  by?: Owner;
+}
+
+const isClaimed = ({ delivery }: StoredMail): boolean => delivery?.by !== undefined && isAlive(delivery.by);
 
 /** Messages that wait for a session. Any process may post; the host that has the session open delivers. */
 export class Inbox {
@@ -43,22 +52,27 @@ export class Inbox {
 
   /** Mail that no live process is delivering, oldest first. */
   waiting(sessionId: string): StoredMail[] {
-    return this.mail.list(sessionId).filter(({ delivery }) => !delivery?.by || !isAlive(delivery.by));
+    return this.mail.list(sessionId).filter((mail) => !isClaimed(mail));
   }
 
-  /** Takes the waiting mail, or the piece with this id, for this process to deliver along with `proof`. */
-  claim(sessionId: string, proof: string, id?: string): StoredMail[] {
+  /** Mail of which only the history can tell whether it has arrived. */
+  inDoubt(sessionId: string): StoredMail[] {
+    return this.mail.list(sessionId).filter((mail) => mail.delivery && (mail.delivery.inPrompt || !isClaimed(mail)));
+  }
+
+  /** Takes the waiting mail, or the piece with this id, for this process to deliver. */
+  claim(sessionId: string, way: Omit<Delivery, "by">, id?: string): StoredMail[] {
     const wanted = (): StoredMail[] => this.waiting(sessionId).filter((mail) => mail.id === (id ?? mail.id));
     if (!wanted().length) return [];
-    const delivery = { proof, by: thisProcess() };
+    const delivery = { ...way, by: thisProcess() };
     return this.store.transaction(() => wanted().map((mail) => this.save({ ...mail, delivery })));
   }
 
-  /** Gives up claims on mail that may or may not have arrived. */
-  release(ids: string[]): void {
-    for (const mail of ids.map((id) => this.mail.get(id))) {
-      if (mail?.delivery) this.save({ ...mail, delivery: { proof: mail.delivery.proof } });
-    }
+  /** Gives up claims on mail that may or may not have arrived, and says whether there was any. */
+  release(ids: string[]): boolean {
+    const left = ids.flatMap((id) => this.mail.get(id) ?? []);
+    for (const mail of left) this.save({ ...mail, delivery: mail.delivery && { proof: mail.delivery.proof } });
+    return left.length > 0;
   }
 
   /** Records that the user has taken the session up in this process. Two hosts may have it open. */

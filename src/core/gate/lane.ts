@@ -23,12 +23,10 @@ export class Lane {
   starting = 0;
   /** The latest prompt was Belay's. */
   supervised = false;
-  /** Belay has started a `turn`, added `mail` to one or put mail in the user's `prompt`, and no request has followed. */
-  unanswered?: "turn" | "mail" | "prompt";
+  /** Belay has started a `turn` or added `mail` to one, and no request has followed. */
+  unanswered?: "turn" | "mail";
   /** How many of Belay's messages and retries the host has yet to acknowledge. */
   sending = 0;
-  /** A prompt came while the one that holds the mail was on its way, so a request no longer shows that it was stored. */
-  overtaken = false;
   /** A refused permission or question stands until the model has `seen` it and then used another tool. */
   refusal?: "fresh" | "seen";
   holds = 0;
@@ -75,7 +73,7 @@ export class Lane {
   halt(outcome: Outcome): void {
     this.halted = true;
     // A message of Belay's that is still on its way would start the session again.
-    if (this.sending || (this.unanswered && this.unanswered !== "prompt")) this.interruption ??= outcome;
+    if (this.sending || this.unanswered) this.interruption ??= outcome;
   }
 
   /** Forgets why the session was resting, as it has been asked for more. */

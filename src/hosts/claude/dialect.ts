@@ -29,6 +29,7 @@ const JSON_FIELDS = ["tool_input", "tool_response", "background_tasks"];
 interface Entry {
   type: string;
   message: { id: string; model: string; content: unknown; usage?: Record<string, number> };
+  attachment?: { type: string; content: string[] };
 }
 
 export const claudeDialect: Dialect = {
@@ -100,7 +101,10 @@ function result({ tool_name, tool_response, error }: HookInput): { output: strin
   return { output, exitCode: interrupted || backgroundTaskId ? undefined : returnCodeInterpretation ? 1 : 0 };
 }
 
-function transcriptLine({ type, message }: Entry): TranscriptLine | undefined {
+function transcriptLine({ type, message, attachment }: Entry): TranscriptLine | undefined {
+  if (attachment?.type === "hook_additional_context") {
+    return { message: { role: "user", text: attachment.content.join("\n") } };
+  }
   if (type !== "user" && type !== "assistant") return undefined;
   const { id, model, content, usage } = message;
   const text = textIn(content);
