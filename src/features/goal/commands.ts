@@ -3,9 +3,20 @@ import type { Command } from "../../core/feature.ts";
 import { type Goal, Goals, isUnfinished } from "./goals.ts";
 import { describeGoal } from "./report.ts";
 
-const CHECK_FLAG = /(?:^|\s)--check[= ]\s*(?:"((?:[^"\\]|\\.)+)"|'([^']+)'|`([^`]+)`|([^\s"'`]+))/g;
-const USAGE = 'Give an objective, with --check "command" for each check, or one of status, pause, resume and cancel.';
+/** A check without quotes must stand last: from `--check node test.js`, the word `node` alone would always pass. */
+const CHECK_FLAG =
+  /(?:^|\s)--check[= ]\s*(?:"((?:[^"\\]|\\.)+)"|'([^']+)'|`([^`]+)`|“([^”]+)”|([^\s"'`“]+)(?=\s*$|\s+--check\b))/g;
+const USAGE =
+  'Give an objective, with --check "command" in quotes for each check, or one of status, pause, resume and cancel.';
+const SYNONYMS = new Map([
+  ["", "status"],
+  ["stop", "pause"],
+  ["continue", "resume"],
+  ["clear", "cancel"],
+]);
 
+export const PAUSED_NOTICE =
+  "The goal is paused, so its checks do not run. Type /ulw-loop resume, or /ulw-loop cancel.";
 export const RESUME_PROMPT = "Resume work on the goal.";
 
 export const handoverPrompt = ({ objective }: Goal): string =>
@@ -19,11 +30,11 @@ export function goalCommands(belay: Belay): Command[] {
     const checks = [...args.matchAll(CHECK_FLAG)].map(
       ([, doubleQuoted, ...other]) => doubleQuoted?.replace(/\\(["\\])/g, "$1") ?? other.join(""),
     );
-    if (/(?:^|\s)--check\b/.test(objective)) return { notice: USAGE, failed: true };
+    if (/(?:^|\s)--checks?\b|^(?:--)?help$/i.test(objective)) return { notice: USAGE, failed: true };
     const goal = goals.get(id);
-    const action = objective.toLowerCase();
-    if (action === "" || action === "status") return { notice: goal && !checks.length ? describeGoal(goal) : USAGE };
-    if (!["pause", "resume", "cancel", "clear"].includes(action)) {
+    const action = SYNONYMS.get(objective.toLowerCase()) ?? objective.toLowerCase();
+    if (action === "status") return { notice: goal && !checks.length ? describeGoal(goal) : USAGE };
+    if (!["pause", "resume", "cancel"].includes(action)) {
       // Under `belay run`, the goal that this one replaces holds the checks of the command line.
       const given = belay.runOwner(id)
         ? (goals.running(id)?.criteria ?? []).filter(({ cwd }) => cwd === belay.directory)

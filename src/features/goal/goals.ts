@@ -14,6 +14,8 @@ export interface Criterion {
   /** Unknown for a check that was added after the work began. */
   passedBefore?: boolean;
   seenFailing?: boolean;
+  /** A command of the model's that was failing when the model put this criterion in its place. */
+  replaces?: string;
   /** The model's command has not passed this host's permission rules, so Belay does not run it. */
   unapproved?: boolean;
   /** The latest result, and the fingerprint of the tree that it holds for. */
@@ -31,6 +33,10 @@ export interface Goal {
   owner: Owner;
   /** When the goal was last started or resumed. */
   activeSince: number;
+  /** When the user last spoke. They may have changed what the checks depend on, such as a service. */
+  promptedAt?: number;
+  /** The config made a goal of an ordinary prompt, which may ask for no work at all. */
+  implicit?: boolean;
   criteria: Criterion[];
   /** The model's own word that it cannot go on. */
   blocked?: string;
@@ -63,7 +69,7 @@ export class Goals {
   }
 
   /** Starts a goal with the user's `checks` and those in the config, in place of the session's earlier goal. */
-  start(sessionId: string, objective: string, checks: string[] = []): Goal {
+  start(sessionId: string, objective: string, checks: string[] = [], implicit = false): Goal {
     const goal: Goal = {
       sessionId,
       directory: this.project.directory,
@@ -71,6 +77,7 @@ export class Goals {
       status: "active",
       owner: this.project.runOwner(sessionId) ?? thisProcess(),
       activeSince: Date.now(),
+      implicit,
       criteria: [],
       changedFiles: [],
     };
@@ -137,6 +144,12 @@ export class Goals {
       ...given.map((command) => ({ command, cwd: directory })),
       ...config.read(goalSettings).checks.map((command) => ({ command, cwd: configFolder })),
     ];
+  }
+
+  /** Whether the user gave the goal checks that a new goal would not get from the config. */
+  hasOwnChecks({ criteria }: Goal): boolean {
+    const configured = this.userChecks().map(({ command }) => command);
+    return criteria.some(({ author, command = "" }) => author === "user" && !configured.includes(command));
   }
 
   private addUserChecks(goal: Goal, given: string[]): void {

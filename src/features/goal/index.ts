@@ -5,10 +5,11 @@ import { goalSettings } from "./settings.ts";
 import { goalTools } from "./tools.ts";
 
 export { describeResult, type Evidence, runCheck } from "./check.ts";
-export { handoverPrompt, RESUME_PROMPT } from "./commands.ts";
+export { handoverPrompt, PAUSED_NOTICE, RESUME_PROMPT } from "./commands.ts";
 export { type Goal, Goals, isUnfinished } from "./goals.ts";
 export { describeGoal, type GoalReport, reportOn } from "./report.ts";
 export { default as unattendedPrompt } from "./unattended.md";
+export { runOnRecord } from "./verify.ts";
 export { goalSettings };
 
 export const goal = defineFeature({

@@ -5,13 +5,14 @@ import { perSession, type Session } from "../../core/session.ts";
 import { slashedRoute } from "../../core/system/paths.ts";
 import { clip, fill } from "../../core/text.ts";
 import briefPrompt from "./brief.md";
-import { describeResult } from "./check.ts";
+import { describeResult, type Evidence } from "./check.ts";
+import { PAUSED_NOTICE } from "./commands.ts";
 import failedPrompt from "./failed.md";
 import { type Goal, Goals } from "./goals.ts";
 import noWorkPrompt from "./no-work.md";
 import { describeCriteria, describeGoal, isProven } from "./report.ts";
 import unattendedPrompt from "./unattended.md";
-import { askToRun, changesSinceStart, verify, witness } from "./verify.ts";
+import { askToRun, verify, witness } from "./verify.ts";
 
 const brief = (goal: Goal, objectiveLength: number): string =>
   fill(briefPrompt, { objective: clip(goal.objective, objectiveLength), criteria: describeCriteria(goal) });
@@ -22,24 +23,22 @@ export function goalLoop(belay: Belay): Hook {
   // Each time is the `activeSince` of the goal that it was done for.
   const state = perSession(() => ({ briefed: 0, doubted: 0, baseline: new AbortController() }));
 
-  function openWork(session: Session, goal: Goal): OpenWork | undefined {
+  function openWork(session: Session, goal: Goal, asked: boolean): OpenWork | undefined {
     const results = goal.criteria.flatMap(({ evidence }) => evidence ?? []);
     const failed = results.filter(({ passed }) => !passed);
     if (goal.blocked) return { open: `the agent is blocked (${goal.blocked})` };
     if (failed.length) {
-      const failures = failed.map((result) => `\`${result.command}\` ${describeResult(result)}:\n${result.output}`);
+      const headline = (result: Evidence): string => `\`${result.command}\` ${describeResult(result)}`;
+      const failures = failed.map((result) => `${headline(result)}:\n${result.output}`).join("\n\n");
       return {
-        open: failed.map((result) => `\`${result.command}\` ${describeResult(result)}`).join(", "),
-        resume: fill(failedPrompt, { failures: failures.join("\n\n") }),
+        open: failed.map(headline).join(", "),
+        resume: fill(failedPrompt, { failures }),
         finished: results.filter(({ passed }) => passed).map(({ command }) => `check ${command}`),
       };
     }
     const resume = askToRun(belay, goal);
     if (resume) return { open: "the agent's own checks have not been run on this tree", resume };
-    const worked = session.lastToolAt >= goal.activeSince || goal.changedFiles.length > 0;
-    const turnedGreen = goal.criteria.some(({ seenFailing }) => seenFailing);
-    // Checks that passed all along may be right, so they get the benefit of the doubt after one round.
-    if (!worked && !turnedGreen && !(isProven(goal) && state(session).doubted === goal.activeSince)) {
+    if (looksUndone(session, goal, asked)) {
       state(session).doubted = goal.activeSince;
       return { open: "the goal has seen no work", resume: fill(noWorkPrompt) };
     }
@@ -47,16 +46,23 @@ export function goalLoop(belay: Belay): Hook {
     return missing ? { open: missing } : undefined;
   }
 
-  async function noteChanges(session: Session): Promise<Goal> {
-    const changedFiles = await changesSinceStart(belay, session);
-    return goals.update(session.id, (goal) => Object.assign(goal, { changedFiles }));
+  /** Whether nothing but the agent's word says that the goal is met. Reading counts as work, unless it ends in a question. */
+  function looksUndone(session: Session, goal: Goal, asked: boolean): boolean {
+    if (goal.implicit || goal.changedFiles.length || goal.criteria.some(({ seenFailing }) => seenFailing)) return false;
+    const usedTools = session.lastToolAt >= goal.activeSince;
+    if (usedTools && !asked) return false;
+    if (asked && !belay.runOwner(session.id)) return true;
+    // There may really be nothing to do, so a look at the code or a passing check is believed after one round.
+    return !((usedTools || isProven(goal)) && state(session).doubted === goal.activeSince);
   }
 
-  function close(session: Session, goal: Goal, { status, reason, open }: Outcome): void {
-    if (status === "done" || (status === "refused" && open?.length === 0 && isProven(goal))) {
-      const report = describeGoal(goals.end(session.id, "complete", "Its checks pass."));
-      if (!belay.runOwner(session.id)) belay.notify(session, report);
-    } else if (status !== "asked") goals.end(session.id, "paused", reason);
+  /** Closes the goal, pauses it or leaves it waiting for an answer. Gives what the user should know of that. */
+  function conclude(goal: Goal, { status, reason, open }: Outcome): string | undefined {
+    if (status === "asked") return `The goal is not done: ${open?.join("; ")}. It goes on when you answer.`;
+    const isMet = status === "done" || (status === "refused" && open?.length === 0 && isProven(goal));
+    const ended = goals.end(goal.sessionId, isMet ? "complete" : "paused", isMet ? "Its checks pass." : reason);
+    if (goal.implicit && !goal.changedFiles.length) return undefined;
+    return isMet ? describeGoal(ended) : PAUSED_NOTICE;
   }
 
   return {
@@ -65,7 +71,10 @@ export function goalLoop(belay: Belay): Hook {
     timeoutMs: Number.POSITIVE_INFINITY,
     async prompt({ session, text }) {
       const goal = goals.running(session.id);
-      if (!goal || state(session).briefed === goal.activeSince) return;
+      if (!goal) return;
+      // The user may have cleared the way.
+      goals.update(session.id, (stored) => Object.assign(stored, { promptedAt: Date.now(), blocked: undefined }));
+      if (state(session).briefed === goal.activeSince) return;
       const { baseline } = Object.assign(state(session), {
         briefed: goal.activeSince,
         baseline: new AbortController(),
@@ -79,15 +88,13 @@ export function goalLoop(belay: Belay): Hook {
     },
     async afterTool({ session, call, output }) {
       if (call.kind === "read" || call.kind === "search") return;
-      // A file that the agent writes is its work, even if a check, such as a formatter, wrote it too.
-      for (const path of call.paths) belay.tree.byproducts.delete(slashedRoute(belay.root, path));
+      if (call.kind !== "shell") for (const path of call.paths) belay.tree.noteAuthored(slashedRoute(belay.root, path));
       await witness(belay, session, call, output);
     },
     async idle({ session, asked, signal }) {
       if (!goals.running(session.id)) return;
-      await verify(belay, session, signal);
-      const goal = await noteChanges(session);
-      const work = goal.status === "active" ? openWork(session, goal) : undefined;
+      const goal = await verify(belay, session, signal);
+      const work = goal.status === "active" ? openWork(session, goal, asked) : undefined;
       if (!asked || !work?.resume) return work;
       return { ...work, resume: belay.runOwner(session.id) && `${work.resume}\n${fill(unattendedPrompt)}` };
     },
@@ -98,7 +105,8 @@ export function goalLoop(belay: Belay): Hook {
     settled({ session, outcome }) {
       state(session).baseline.abort();
       const goal = goals.running(session.id);
-      if (goal) close(session, goal, outcome);
+      const notice = goal && conclude(goal, outcome);
+      if (notice && !belay.runOwner(session.id)) belay.notify(session, notice);
     },
     stop({ session }) {
       if (goals.running(session.id)) goals.end(session.id, "paused", "Continuation was stopped.");

@@ -32,8 +32,11 @@ export interface GoalReport {
 
 const couldFail = (criterion: Criterion): boolean => criterion.author === "user" || criterion.seenFailing === true;
 
+/** The model swapped a failing check for one that never failed. */
+const dodges = (criterion: Criterion): boolean => !!criterion.replaces && !couldFail(criterion);
+
 export const isProven = ({ criteria }: Pick<Goal, "criteria">): boolean =>
-  criteria.some(couldFail) && criteria.every(({ evidence }) => evidence?.passed);
+  criteria.some(couldFail) && criteria.every((criterion) => criterion.evidence?.passed && !dodges(criterion));
 
 export function reportOn(goal?: Pick<Goal, "status" | "criteria" | "changedFiles">): GoalReport {
   const { criteria = [], changedFiles = [] } = goal ?? {};
@@ -62,16 +65,25 @@ export function describeCriteria({ criteria }: Goal): string {
     const note = evidence?.passed && !couldFail(criterion) ? ", but was never seen to fail, so it proves nothing" : "";
     return `\`${command}\` (${author}'s): ${evidence ? describeResult(evidence) : "not run yet"}${note}`;
   };
-  return criteria.map((criterion, index) => `${index + 1}. ${describe(criterion)}`).join("\n") || "No checks.";
+  const lines = criteria.map((criterion, index) => {
+    const swap = dodges(criterion) ? `; it replaces \`${criterion.replaces}\`, which was failing` : "";
+    return `${index + 1}. ${describe(criterion)}${swap}`;
+  });
+  return lines.join("\n") || "No checks.";
 }
 
 export function describeGoal(goal: Goal): string {
-  const { verified, changedCheckFiles } = reportOn(goal);
-  const state = goal.status === "complete" ? `complete, ${verified ? "verified" : "not verified"}` : goal.status;
+  const { verified, checks, changedCheckFiles } = reportOn(goal);
+  const isComplete = goal.status === "complete";
+  const state = isComplete ? `complete, ${verified ? "verified" : "not verified"}` : goal.status;
   return [
     `Goal (${state}): ${clip(goal.objective, 200)}`,
-    goal.status !== "complete" && goal.reason,
+    !isComplete && goal.reason,
     describeCriteria(goal),
+    verified &&
+      checks.every(({ passedBefore }) => passedBefore) &&
+      "The checks passed before the work too, so they show only that it broke nothing.",
+    isComplete && !goal.changedFiles.length && "No file changed.",
     changedCheckFiles.length && `The agent changed test or check files: ${changedCheckFiles.join(", ")}`,
   ]
     .filter(Boolean)

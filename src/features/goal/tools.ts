@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Belay } from "../../core/belay.ts";
 import { fill } from "../../core/text.ts";
 import { defineTool, type Tool, type ToolContext } from "../../core/tools/tool.ts";
-import { type Criterion, type Goal, Goals } from "./goals.ts";
+import { type Goal, Goals } from "./goals.ts";
 import { describeGoal } from "./report.ts";
 import updateDescription from "./update-goal.md";
 import { askToRun, verify } from "./verify.ts";
@@ -27,15 +27,26 @@ export function goalTools(belay: Belay): Tool[] {
   }
 
   function revise({ criteria }: Goal, { number, description, command }: Proposal): void {
-    const criterion: Criterion = { author: "model", description, command: command || undefined, cwd: belay.directory };
-    criterion.unapproved = !belay.host.can.act;
-    if (!number || number > criteria.length) {
-      const known = command && criteria.find((other) => other.command === command);
-      if (known) known.unapproved &&= criterion.unapproved;
-      else criteria.push(criterion);
-    } else if (criteria[number - 1]?.author === "user") {
+    const unapproved = !belay.host.can.act;
+    const old = number ? criteria[number - 1] : undefined;
+    if (old?.author === "user")
       throw new Error(`Criterion ${number} is the user's and cannot be changed. Leave out "number" to add one.`);
-    } else criteria[number - 1] = criterion;
+    const same = (old ? [old] : criteria).find((other) => command && other.command === command);
+    if (same) {
+      // It keeps its results.
+      same.unapproved &&= unapproved;
+      if (old) old.description = description;
+      return;
+    }
+    const replaces = old?.evidence?.passed === false ? old.command : old?.replaces;
+    criteria[old ? criteria.indexOf(old) : criteria.length] = {
+      author: "model",
+      description,
+      command: command || undefined,
+      cwd: belay.directory,
+      unapproved,
+      replaces,
+    };
     if (criteria.length > MAX_CRITERIA) throw new Error(`A goal holds at most ${MAX_CRITERIA} criteria.`);
   }
 

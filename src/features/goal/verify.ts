@@ -24,44 +24,59 @@ export async function verify(
   only: (criterion: Criterion) => boolean = () => true,
 ): Promise<Goal> {
   const goals = new Goals(belay);
-  const before = await belay.tree.snapshot();
-  const tree = fingerprint(before);
-  // What Belay cannot run again holds only for the tree that it was seen on.
-  const goal = goals.update(session.id, ({ criteria }) => {
-    for (const criterion of criteria)
+  let snapshot = await belay.tree.snapshot();
+  const tree = fingerprint(snapshot);
+  const changed = new Set(await changesSinceStart(belay, session, snapshot));
+  const untouched = !changed.size;
+  const goal = goals.update(session.id, (stored) => {
+    stored.changedFiles = [...changed];
+    // What Belay cannot run again holds only for the tree that it was seen on.
+    for (const criterion of stored.criteria)
       if (criterion.unapproved && criterion.evidence?.tree !== tree) delete criterion.evidence;
   });
-  const untouched = !(await changesSinceStart(belay, session, before)).length;
-  const isCurrent = ({ evidence }: Criterion): boolean =>
-    evidence?.tree === tree && evidence.startedAt >= Math.max(session.lastToolAt, goal.activeSince);
+  const since = Math.max(session.lastToolAt, goal.activeSince, goal.promptedAt ?? 0);
+  const isCurrent = ({ evidence }: Criterion): boolean => evidence?.tree === tree && evidence.startedAt >= since;
+  const due = goal.criteria.filter((each) => each.command && !each.unapproved && only(each) && !isCurrent(each));
+  if (!due.length) return goal;
 
   const results = new Map<Criterion, Evidence>();
-  for (const criterion of goal.criteria) {
-    const { command, cwd, author } = criterion;
-    if (!command || criterion.unapproved || !only(criterion) || isCurrent(criterion)) continue;
-    belay.journal.add(session, "checking", { command });
-    const evidence = await runCheck(
-      belay,
-      command,
-      cwd,
-      signal,
-      author === "model" ? belay.host.sandbox?.() : undefined,
-    );
-    belay.journal.add(session, "check", { ...evidence, author, tree });
-    results.set(criterion, evidence);
+  // The user's checks come last, so that none of the model's can change the tree behind them.
+  for (const author of ["model", "user"] as const) {
+    const own = due.filter((criterion) => criterion.author === author);
+    if (!own.length) continue;
+    for (const criterion of own) {
+      const { command = "", cwd } = criterion;
+      const sandbox = author === "model" ? belay.host.sandbox?.() : undefined;
+      results.set(criterion, await runOnRecord(belay, session, { command, cwd, author, tree, sandbox }, signal));
+    }
+    const { after, written } = await belay.tree.afterChecks(snapshot);
+    if (author === "model") for (const path of written) changed.add(path);
+    snapshot = after;
   }
-  if (!results.size) return goal;
 
-  // Evidence holds for the tree that the checks left behind, so their own files do not expire it.
-  const after = await belay.tree.snapshot();
-  for (const path of await belay.tree.changes(before, after)) belay.tree.byproducts.add(path);
-  return goals.update(session.id, ({ criteria }) => {
+  return goals.update(session.id, (stored) => {
+    stored.changedFiles = [...changed].sort();
     for (const [{ command, cwd }, evidence] of results) {
-      for (const criterion of criteria.filter((other) => other.command === command && other.cwd === cwd)) {
-        record(criterion, { ...evidence, tree: fingerprint(after) }, untouched);
+      for (const criterion of stored.criteria.filter((other) => other.command === command && other.cwd === cwd)) {
+        // Evidence holds for the tree that the checks left behind, so their own files do not expire it.
+        record(criterion, { ...evidence, tree: fingerprint(snapshot) }, untouched);
       }
     }
   });
+}
+
+/** Runs a check, and enters it in the ledger. `tree` is the fingerprint of the tree that it runs on. */
+export async function runOnRecord(
+  belay: Belay,
+  session: Session,
+  check: { command: string; cwd: string; author: Criterion["author"]; tree: string; sandbox?: string[] },
+  signal: AbortSignal,
+): Promise<Evidence> {
+  const { command, cwd, author, tree, sandbox } = check;
+  belay.journal.add(session, "checking", { command });
+  const evidence = await runCheck(belay, command, cwd, signal, sandbox);
+  belay.journal.add(session, "check", { ...evidence, author, tree });
+  return evidence;
 }
 
 /** Takes the host's own report of a shell call as evidence for a check that Belay may not run. */
@@ -93,11 +108,12 @@ export function askToRun({ host }: Belay, { criteria }: Goal): string | undefine
   return waiting.length ? fill(host.can.act ? proposeAgain : runYourself, { commands: waiting.join("\n") }) : undefined;
 }
 
-/** The files that changed since the goal began, other than by its checks. The first call marks the beginning. */
-export async function changesSinceStart(belay: Belay, session: Session, snapshot?: Snapshot): Promise<string[]> {
+/** The files that the agent changed since the goal began, which the first call marks. A check may have changed them too. */
+async function changesSinceStart(belay: Belay, session: Session, now: Snapshot): Promise<string[]> {
   const starts = belay.store.records<Snapshot>("goal-start");
-  const now = snapshot ?? (await belay.tree.snapshot());
   const start = starts.get(session.id);
   if (!start) starts.put(session.id, belay.root, now);
-  return (await belay.tree.changes(start ?? now, now)).filter((path) => !belay.tree.byproducts.has(path));
+  const known = new Set(new Goals(belay).get(session.id)?.changedFiles);
+  const changed = await belay.tree.changes(start ?? now, now);
+  return changed.filter((path) => known.has(path) || !belay.tree.byproducts.has(path));
 }

@@ -3,7 +3,7 @@ import { nameList, section } from "../../core/config/schema.ts";
 import { defineFeature } from "../../core/feature.ts";
 import type { Project } from "../../core/project.ts";
 import { fill } from "../../core/text.ts";
-import { Goals } from "../goal/index.ts";
+import { Goals, PAUSED_NOTICE } from "../goal/index.ts";
 import { asksFor, type Keyword } from "./phrases.ts";
 import ultrawork from "./ultrawork.md";
 
@@ -30,10 +30,14 @@ export const keywords = defineFeature({
       {
         name: "keyword-detector",
         async prompt({ session, text }) {
-          if (session.parent || !asksForUltrawork(belay, text)) return;
-          if (!(await belay.canEdit(session))) return;
+          if (session.parent || !asksForUltrawork(belay, text) || !(await belay.canEdit(session))) return;
+          const implicit = !asksFor("ultrawork", text);
           const goals = new Goals(belay);
-          if (!goals.running(session.id)) goals.start(session.id, text);
+          const goal = goals.get(session.id);
+          // A new goal would drop the checks that the user gave this one.
+          if (goal?.status === "paused" && goals.hasOwnChecks(goal))
+            return implicit ? undefined : belay.notify(session, PAUSED_NOTICE);
+          if (goal?.status !== "active") goals.start(session.id, text, [], implicit);
           return { context: fill(ultrawork) };
         },
       },

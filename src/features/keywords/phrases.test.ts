@@ -5,6 +5,7 @@ const fired = (text) => (["ultrawork", "team", "hyperplan"] as const).filter((ke
 
 test.each([
   ["Team mode: port the parser", ["team"]],
+  ["fix this ulw", ["ultrawork"]],
   ["port it in team-mode", ["team"]],
   ["use teammode for this", ["team"]],
   ["hyperplan the migration", ["hyperplan"]],
@@ -19,6 +20,8 @@ test.each([
   "add a team mode to the game",
   "team mode is broken in the lobby",
   "don't use team mode",
+  "fix it, but don't use ultrawork",
+  "what is ulw?",
   "set team_mode.enabled",
   "what does hyperplan do, and what is team mode?",
   "fit a hyperplane to the points",

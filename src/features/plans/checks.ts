@@ -3,7 +3,7 @@ import type { ToolCall } from "../../core/events.ts";
 import { perSession, type Session } from "../../core/session.ts";
 import { slashedRoute } from "../../core/system/paths.ts";
 import { fingerprint } from "../../core/tree.ts";
-import { describeResult, type Evidence, runCheck } from "../goal/index.ts";
+import { describeResult, type Evidence, runOnRecord } from "../goal/index.ts";
 import type { Step } from "./checklist.ts";
 import { setMark } from "./files.ts";
 import { authorOf, Plans, passKey, type Work } from "./plans.ts";
@@ -54,9 +54,8 @@ export async function verify(
       const first = belay.host.can.act ? "Close" : `Run exactly \`${command}\` in your shell, then close`;
       return `Belay has not seen its check pass. ${first} the step with plan_step.`;
     }
-    belay.journal.add(session, "checking", { command });
-    const result = await runCheck(belay, command, work.cwd, signal, belay.host.sandbox?.());
-    belay.journal.add(session, "check", { ...result, author: authorOf(work, command), tree });
+    const check = { command, cwd: work.cwd, author: authorOf(work, command), tree, sandbox: belay.host.sandbox?.() };
+    const result = await runOnRecord(belay, session, check, signal);
     results.set(command, result);
     return result.passed
       ? undefined

@@ -46,8 +46,7 @@ export function planLoop(belay: Belay): Hook {
       : unproven(before, found);
     const tree = due.length ? await belay.tree.snapshot() : undefined;
     const failures = await verify(belay, session, before, due, signal);
-    for (const path of tree ? await belay.tree.changes(tree, await belay.tree.snapshot()) : [])
-      belay.tree.byproducts.add(path);
+    if (tree) await belay.tree.afterChecks(tree);
 
     const work = plans.workOn(before.file) as Work;
     const steps = plans.steps(work);

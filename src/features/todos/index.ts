@@ -36,7 +36,8 @@ const todowrite = defineTool({
 
 function continuation(belay: Belay): Hook {
   const records = belay.store.records<StoredTodos>("todos");
-  const turn = perSession(() => ({ stopped: false }));
+  // After an abort or a stall, the list is `setAside` until the model does more than read and answer.
+  const turn = perSession(() => ({ stopped: false, setAside: false }));
   const active = (session: Session): Todo[] => {
     const stored = records.get(session.id);
     return stored && !stored.parked ? stored.todos : [];
@@ -47,18 +48,23 @@ function continuation(belay: Belay): Hook {
       turn(session).stopped = false;
     },
     afterTool({ session, call }) {
+      if (call.kind !== "read" && call.kind !== "search") turn(session).setAside = false;
       if (call.kind !== "todo") return;
       records.put(session.id, belay.root, { ...todoList.parse(call.args), parked: turn(session).stopped });
     },
     async idle({ session, asked }) {
       const todos = active(session);
       const open = todos.filter(isOpen);
-      if (!open.length || !(await belay.canEdit(session))) return;
+      if (!open.length || turn(session).setAside || !(await belay.canEdit(session))) return;
       return {
         open: `${count(open.length, "open todo")} (${clip(open.map((todo) => todo.content).join(", "), 200)})`,
         resume: asked ? undefined : fill(resumePrompt, { list: listed(open) }),
         finished: todos.filter((todo) => !isOpen(todo)).map((todo) => `todo ${todo.content}`),
       };
+    },
+    settled({ session, outcome }) {
+      const isAttended = !session.parent && !belay.runOwner(session.id);
+      if (isAttended && ["aborted", "unfinished"].includes(outcome.status)) turn(session).setAside = true;
     },
     compaction({ session }) {
       const todos = active(session);
