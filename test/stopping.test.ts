@@ -27,7 +27,7 @@ test("/stop-continuation rests a goal and its todos until the goal is resumed", 
   const host = start();
   const { command } = host;
   cast(host, { main: [twoOpen, async () => (await command("stop-continuation")) && done, done] });
-  await host.say((await command("ulw-loop", "--check false fix it")).prompt);
+  await host.say((await command("ulw-loop", "fix it --check false")).prompt);
   expect((await host.say("what time is it")).status).toBe("done");
   expect(host.requests).toHaveLength(3);
 

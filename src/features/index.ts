@@ -57,6 +57,8 @@ export const features: Feature[] = [
   lsp,
   structural,
   codegraph,
+  // Before the goal, whose checks must see what a Stop hook changes.
+  claudeCode,
   // Before the goal, which briefs the model on a goal that a keyword has just started.
   keywords,
   goal,
@@ -67,7 +69,6 @@ export const features: Feature[] = [
   teams,
   rules,
   skills,
-  claudeCode,
   // After the goal, whose verdict it passes on.
   notifications,
   mcp,
