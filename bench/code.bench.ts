@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { packageRoot } from "../src/core/system/paths.ts";
 import { Desk } from "../test/code/desk.ts";
 import { PYTHON, TYPESCRIPT } from "../test/code/languages.ts";
-import { report } from "./report.ts";
+import { report, timed } from "./report.ts";
 
 const EDITS = 6;
 
@@ -24,11 +24,7 @@ const SMALL = { name: "small", files: () => TYPESCRIPT.files, file: "lib.ts", sy
 const LARGE = { name: "zod", files: zod, file: "v4/core/util.ts", symbol: "normalizeParams", wrong: TYPESCRIPT.wrong };
 const SMALL_PYTHON = { ...SMALL, files: () => PYTHON.files, file: "lib.py", wrong: PYTHON.wrong };
 
-async function timed(work, expected) {
-  const start = performance.now();
-  expect(await work()).toMatch(expected);
-  return performance.now() - start;
-}
+const timedAnswer = (work, expected) => timed(async () => expect(await work()).toMatch(expected));
 
 const megabytes = (processes) =>
   processes.reduce(
@@ -38,7 +34,7 @@ const megabytes = (processes) =>
 
 async function timeGraph(desk, label, { file, symbol }, source) {
   for (const question of ["callers", "callees", "impact"]) {
-    const ask = () => timed(() => desk.call(`codegraph_${question}`, { filePath: file, symbol }), source);
+    const ask = () => timedAnswer(() => desk.call(`codegraph_${question}`, { filePath: file, symbol }), source);
     report(`${label}: ${question}, first`, await ask());
     report(`${label}: ${question}, again`, await ask());
   }
@@ -55,11 +51,11 @@ test.each([
   const desk = await Desk.open(files, { programs: [program] });
   const label = `${program}, ${project.name} (${Object.values(files).join("").split("\n").length} lines)`;
   const append = (line) => desk.patch({ [project.file]: `${files[project.file]}${line}\n` });
-  const breakIt = (n) => timed(() => append(project.wrong(`bad${n}`)), /introduced 1 error/);
+  const breakIt = (n) => timedAnswer(() => append(project.wrong(`bad${n}`)), /introduced 1 error/);
   report(`${label}: cold edit, with the start of daemon and server`, await breakIt("First"));
   const [breaking, mending] = [[], []];
   for (let n = 0; n < EDITS; n++) {
-    mending.push(await timed(() => append("\n".repeat(n)), /^$/));
+    mending.push(await timedAnswer(() => append("\n".repeat(n)), /^$/));
     breaking.push(await breakIt(n));
   }
   report(`${label}: warm edit that adds an error`, breaking, { target: 1000 });
@@ -74,9 +70,9 @@ test.each([SMALL, LARGE])("the syntax tools on $name", async (project) => {
   const desk = await Desk.open(project.files());
   const label = `syntax, ${project.name}`;
   await timeGraph(desk, label, project, /Answered by syntax/);
-  report(`${label}: outline`, await timed(() => desk.call("codegraph_outline"), /Answered by syntax/));
+  report(`${label}: outline`, await timedAnswer(() => desk.call("codegraph_outline"), /Answered by syntax/));
   const search = { lang: "ts", pattern: "$A.length" };
-  report(`${label}: search`, await timed(() => desk.call("ast_grep_search", search), /place/));
+  report(`${label}: search`, await timedAnswer(() => desk.call("ast_grep_search", search), /place/));
   const index = desk.belay.tools.at(-1).description.split("\n").slice(1).join("\n");
   report("the index lines of these tools", countTokens(index), { unit: "tokens", target: 150 });
 });

@@ -5,11 +5,9 @@ import { inputSchemaOf } from "../src/core/tools/run.ts";
 import { features } from "../src/features/index.ts";
 import { tempProject } from "../test/harness/in-process/index.ts";
 import { onEachHost } from "../test/harness/real-hosts/world.ts";
-import { report } from "./report.ts";
+import { range, report, timed, timedRuns } from "./report.ts";
 
-const range = (length) => Array.from({ length }, (_, n) => n);
 const only = (...names) => features.filter(({ name }) => names.includes(name));
-const host = { transcript: async () => [] };
 
 const ruleFiles = (count) =>
   Object.fromEntries(
@@ -27,12 +25,6 @@ const skillFiles = (count) =>
     ]),
   );
 
-async function timed(work) {
-  const started = performance.now();
-  await work();
-  return performance.now() - started;
-}
-
 test.each([
   [1000, 1000],
   [1000, 100_000],
@@ -45,7 +37,7 @@ test.each([
   }
   const name = `${count} rules, ${files} files`;
   let opened = null;
-  report(`${name}: start-up`, await timed(() => (opened = project.open(only("rules"), host))));
+  report(`${name}: start-up`, await timed(() => (opened = project.open(only("rules")))));
   const { belay, session } = opened;
   let delivered = 0;
   const touch = async (n) => {
@@ -56,8 +48,7 @@ test.each([
   report(`${name}: later prompt`, await timed(() => belay.onPrompt(session, "more")));
   report(`${name}: first tool call`, await timed(() => touch(999)));
   for (const kind of ["that brings rules", "in a known folder"]) {
-    const samples = [];
-    for (const n of range(200)) samples.push(await timed(() => touch(n)));
+    const samples = await timedRuns(200, touch);
     report(`${name}: warm tool call ${kind}`, samples, count === 1000 ? { target: 5 } : {});
   }
   expect(delivered).toBe(201);
@@ -68,7 +59,7 @@ test.each([0, 30, 300, 3000])("%i skills", async (count) => {
   let opened = null;
   report(
     `${count} skills: start-up`,
-    await timed(() => (opened = project.open(only("models", "agents", "skills", "claude-code"), host))),
+    await timed(() => (opened = project.open(only("models", "agents", "skills", "claude-code")))),
   );
   const tool = opened.belay.tools.find(({ name }) => name === "skill");
   const definition = JSON.stringify({

@@ -10,7 +10,7 @@ import { playHistories } from "../test/harness/checks/edit-oracle.ts";
 import { workbench } from "../test/harness/in-process/file-tools.ts";
 import { onEachHost } from "../test/harness/real-hosts/world.ts";
 import { replace } from "../test/harness/replies/anchors.ts";
-import { report } from "./report.ts";
+import { report, timed } from "./report.ts";
 
 const sources = (folder, extension) =>
   readdirSync(folder, { recursive: true })
@@ -40,11 +40,6 @@ for (const [size, target] of [
     const text = `${Array.from({ length: size }, (_, n) => pool[n % pool.length]).join("\n")}\nlast\n`;
     const times = { engine: [], "engine after an outside change": [], "whole tool, with diff and fsync": [] };
     const [engine, afterChange, whole] = Object.values(times);
-    const timed = async (samples, work) => {
-      const start = performance.now();
-      await work();
-      samples.push(performance.now() - start);
-    };
     const bench = workbench([edit], { f: Buffer.from(text).toString("latin1") });
     for (let run = 0; run < 7; run++) {
       for (const [samples, content] of [
@@ -54,14 +49,16 @@ for (const [size, target] of [
         const view = new View(run, () => 0);
         view.sync(Buffer.from(text));
         const edits = [replace(view.anchor(size / 2), ["changed"])];
-        await timed(samples, () => {
-          view.sync(Buffer.from(content));
-          const { document, origins } = reviseByAnchors(view, edits);
-          view.advance(serialize(document), document, origins);
-        });
+        samples.push(
+          await timed(() => {
+            view.sync(Buffer.from(content));
+            const { document, origins } = reviseByAnchors(view, edits);
+            view.advance(serialize(document), document, origins);
+          }),
+        );
       }
       const shown = await bench.read("f", { offset: size / 2 + run, limit: 1 });
-      await timed(whole, () => bench.edit("f", [replace(shown, [`changed ${run}`])]));
+      whole.push(await timed(() => bench.edit("f", [replace(shown, [`changed ${run}`])])));
     }
     for (const [name, samples] of Object.entries(times)) report(`${size} ${kind} lines, ${name}`, samples, { target });
   });

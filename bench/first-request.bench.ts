@@ -5,7 +5,7 @@ import { FIRST_REQUEST_LIMITS, tokensOf } from "../test/harness/checks/tokens.ts
 import { startBelay } from "../test/harness/in-process/index.ts";
 import { onEachHost } from "../test/harness/real-hosts/world.ts";
 import { cast, task } from "../test/harness/replies/children.ts";
-import { report } from "./report.ts";
+import { report, timedRuns } from "./report.ts";
 
 const MODELS = ["m", "claude-opus-5", "gpt-5.6-sol"];
 const SUBAGENTS = ["sisyphus-junior", "oracle", "librarian", "explore", "multimodal-looker", "metis", "momus"];
@@ -36,12 +36,7 @@ onEachHost((scenario, host) => {
 
 test.each([300, 3000])("choosing among %i models", async (size) => {
   const offered = Array.from({ length: size }, (_, n) => `provider-${n % 10}/vendor/model-${n}-20260101`);
-  const { belay } = startBelay(features, {}, { offered });
-  const times = [];
-  for (let round = 0; round < 9; round++) {
-    const startedAt = performance.now();
-    await modelChoices(belay, { session: belay.session("main"), agent: "explore" });
-    times.push(performance.now() - startedAt);
-  }
+  const { belay, session } = startBelay(features, {}, { offered });
+  const times = await timedRuns(9, () => modelChoices(belay, { session, agent: "explore" }));
   report(`choosing an agent's model among ${size}`, times);
 });

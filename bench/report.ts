@@ -8,3 +8,19 @@ export function report(measure, samples, { unit = "ms", target } = {}) {
   console.log(`${measure}: ${shown(median)} ${unit}${spread}${verdict}`);
   return median;
 }
+
+export const range = (length) => Array.from({ length }, (_, n) => n);
+
+/** How many milliseconds `work` takes. */
+export async function timed(work) {
+  const startedAt = performance.now();
+  await work();
+  return performance.now() - startedAt;
+}
+
+/** The same for each of several runs, one after another. `work` gets the run's number. */
+export async function timedRuns(runs, work) {
+  const samples = [];
+  for (const run of range(runs)) samples.push(await timed(() => work(run)));
+  return samples;
+}

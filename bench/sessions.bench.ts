@@ -9,19 +9,7 @@ import { plans } from "../src/features/plans/index.ts";
 import { skills } from "../src/features/skills/index.ts";
 import { tempProject } from "../test/harness/in-process/index.ts";
 import { httpServer, stdioServer } from "../test/harness/mocks/mcp/servers.ts";
-import { report } from "./report.ts";
-
-const range = (length) => Array.from({ length }, (_, n) => n);
-
-async function timed(measure, runs, work) {
-  const samples = [];
-  for (const run of range(runs)) {
-    const start = performance.now();
-    await work(run);
-    samples.push(performance.now() - start);
-  }
-  report(measure, samples);
-}
+import { range, report, timedRuns } from "./report.ts";
 
 test("the index lines of MCP, plans and history", () => {
   const { belay } = tempProject().open([goal, skills, claudeCode, plans, mcp, history], { history: async () => [] });
@@ -36,8 +24,8 @@ test.each([0, 300])("MCP calls beside %i skills", async (count) => {
   const { call } = project.open([skills, claudeCode, mcp]);
   for (const name of Object.keys(servers)) {
     const echo = async () => expect(await call(`${name}_echo`, { say: "hi" })).toBe("echo: hi");
-    await timed(`${name}, ${count} skills: first call`, 1, echo);
-    await timed(`${name}, ${count} skills: warm call`, 50, echo);
+    report(`${name}, ${count} skills: first call`, await timedRuns(1, echo));
+    report(`${name}, ${count} skills: warm call`, await timedRuns(50, echo));
   }
 });
 
@@ -46,21 +34,21 @@ test.each([50, 5000])("finding servers at start-up, with a ~/.claude.json of %i 
     range(size).map((n) => [`/p/${n}`, { history: range(10).map(() => "x".repeat(97)) }]),
   );
   const { belay } = tempProject({ "~/.claude.json": { projects } }).open([skills, claudeCode, mcp]);
-  await timed(`start-up, ${size} KB`, 9, () => new Catalog(belay));
+  report(`start-up, ${size} KB`, await timedRuns(9, () => new Catalog(belay)));
 });
 
 test.each([20, 1000])("closing a step in a chain of %i", async (length) => {
   const steps = range(length).map(
     (n) => `- [ ] ${n + 1}. Step\n  - Files: ${"src/a.ts ".repeat(50)}\n  - Depends on: ${n || "none"}\n`,
   );
-  const { belay, session, call } = tempProject({ ".belay/plans/long.md": steps.join("") }).open([goal, plans]);
-  await belay.onCommand(session, belay.commands.at(-1), "");
-  await timed(`plan_step, ${length} steps`, 10, (n) => call("plan_step", { step: n + 1 }));
+  const { command, call } = tempProject({ ".belay/plans/long.md": steps.join("") }).open([goal, plans]);
+  await command("start-work");
+  report(`plan_step, ${length} steps`, await timedRuns(10, (n) => call("plan_step", { step: n + 1 })));
 });
 
 test.each([0.002, 5, 50])("passing on %d MB of output", async (megabytes) => {
   const { belay, session } = tempProject().open([longSessions]);
   const output = "a line of output here\n".repeat((megabytes * 1e6) / 22);
   const call = { id: "call", name: "fetch", kind: "other", args: {}, paths: [] };
-  await timed(`${megabytes} MB of output`, 5, () => belay.onAfterTool(session, call, output));
+  report(`${megabytes} MB of output`, await timedRuns(5, () => belay.onAfterTool(session, call, output)));
 });

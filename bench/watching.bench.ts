@@ -3,19 +3,9 @@ import { notifications } from "../src/features/notifications/index.ts";
 import { watch } from "../src/features/watch/index.ts";
 import { tempProject } from "../test/harness/in-process/index.ts";
 import { Services } from "../test/harness/mocks/services.ts";
-import { report } from "./report.ts";
+import { report, timedRuns } from "./report.ts";
 
 const USAGE = { input: 900, output: 50, reasoning: 0, cacheRead: 8000, cacheWrite: 0, cost: 0.01 };
-
-async function timed(runs, work) {
-  const samples = [];
-  for (let run = 0; run < runs; run++) {
-    const start = performance.now();
-    await work(run);
-    samples.push(performance.now() - start);
-  }
-  return samples;
-}
 
 test.each([100, 10_000, 100_000])("views of a journal with %i entries", async (entries) => {
   const project = tempProject();
@@ -34,7 +24,7 @@ test.each([100, 10_000, 100_000])("views of a journal with %i entries", async (e
     await belay.gate.turnEnded(child, { kind: "finished", reply: "" });
   }
   for (const args of [["status"], ["report", "--html"]]) {
-    report(`${entries} entries: belay ${args.join(" ")}`, await timed(3, () => project.belay(args)));
+    report(`${entries} entries: belay ${args.join(" ")}`, await timedRuns(3, () => project.belay(args)));
   }
 
   const closed = new AbortController();
@@ -46,7 +36,7 @@ test.each([100, 10_000, 100_000])("views of a journal with %i entries", async (e
       belay.journal.add(session, "tool", { name: "read", summary: "" });
     });
   // The incumbent's sidebar refreshes once a second, which is a mean wait of 500 ms.
-  report(`${entries} entries: event to sidebar`, await timed(11, redraw), { target: 250 });
+  report(`${entries} entries: event to sidebar`, await timedRuns(11, redraw), { target: 250 });
   closed.abort();
 });
 
@@ -61,12 +51,12 @@ test("notice and reply", async () => {
     await belay.gate.turnEnded(session, { kind: "finished", reply: "Done." });
     await vi.waitUntil(() => services.posts.telegram[run], { interval: 1 });
   };
-  report("prompt and turn's end to Telegram notice", await timed(5, notify));
+  report("prompt and turn's end to Telegram notice", await timedRuns(5, notify));
   const reply = () =>
     new Promise((resolve) => {
       relayed = resolve;
       services.write("telegram", "go on", { to: services.posts.telegram[0] });
     });
   // The incumbent polls every 3 s, which is a mean wait of 1,500 ms.
-  report("Telegram reply to session", await timed(1, reply), { target: 750 });
+  report("Telegram reply to session", await timedRuns(1, reply), { target: 750 });
 });

@@ -4,16 +4,9 @@ import { expect, test } from "vitest";
 import { terminals } from "../src/features/terminals/index.ts";
 import { merge, Worktrees, worktrees } from "../src/features/worktrees/index.ts";
 import { tempProject } from "../test/harness/in-process/index.ts";
-import { report } from "./report.ts";
+import { report, timed, timedRuns } from "./report.ts";
 
 const RUNS = 3;
-
-async function timed(samples, work) {
-  const start = performance.now();
-  const result = await work();
-  samples.push(performance.now() - start);
-  return result;
-}
 
 const filesIn = (folder, amount) =>
   Object.fromEntries(
@@ -30,9 +23,10 @@ test.each([200, 2000])("a worktree of %i files, and five times as many in its de
   const all = new Worktrees(project.open([worktrees]).belay);
   const [making, merging] = [[], []];
   for (let run = 0; run < RUNS; run++) {
-    const worktree = await timed(making, () => all.create());
+    let worktree = null;
+    making.push(await timed(async () => (worktree = await all.create())));
     writeFileSync(join(worktree.folder, "new.txt"), `${run}`);
-    await timed(merging, () => merge(all, worktree, { checks: [], signal: new AbortController().signal }));
+    merging.push(await timed(() => merge(all, worktree, { checks: [], signal: new AbortController().signal })));
     expect(project.read("new.txt")).toBe(`${run}`);
   }
   report(`making a worktree of ${size} files`, making);
@@ -42,10 +36,9 @@ test.each([200, 2000])("a worktree of %i files, and five times as many in its de
 test("a line to a terminal, and its answer", async () => {
   const { call } = tempProject().open([terminals]);
   await call("interactive_bash", { tmux_command: "new-session 'bash --norc'", wait_for: "bash-" });
-  const samples = [];
-  for (let run = 0; run < 10; run++) {
+  const samples = await timedRuns(10, async (run) => {
     const args = { tmux_command: `send-keys 'echo $((100+${run}))' Enter`, wait_for: `${100 + run}` };
-    expect(await timed(samples, () => call("interactive_bash", args))).not.toContain("did not appear");
-  }
+    expect(await call("interactive_bash", args)).not.toContain("did not appear");
+  });
   report("a line to a terminal, and its answer", samples);
 });

@@ -1,5 +1,6 @@
 import { Option, program } from "commander";
 import { parseModel } from "../src/core/session.ts";
+import { messageOf } from "../src/core/text.ts";
 import { type Access, relayedModel, userModel } from "./access.ts";
 import { type Attempt, attempt, SIDES, type Side } from "./attempt.ts";
 import { Relay } from "./relay.ts";
@@ -20,8 +21,8 @@ interface Options {
 // npm runs scripts in the package's folder.
 process.chdir(process.env.INIT_CWD ?? ".");
 
-const positive = (text: string): number =>
-  Number(text) > 0 ? Number(text) : program.error(`"${text}" is not a positive number.`);
+const count = (text: string): number =>
+  /^[1-9]\d{0,3}$/.test(text) ? Number(text) : program.error(`"${text}" is not a whole number from 1 to 9999.`);
 
 const options = program
   .name("npm run eval --")
@@ -32,8 +33,8 @@ const options = program
   .option("--env <names...>", "more environment variables to pass on")
   .addOption(new Option("--tasks <names...>", "only these tasks").choices(taskNames()))
   .addOption(new Option("--sides <names...>", "only these sides").choices(SIDES))
-  .option("--rounds <number>", "attempts at each task", positive, 1)
-  .option("--minutes <number>", "the time limit of each attempt", positive, 20)
+  .option("--rounds <number>", "attempts at each task", count, 1)
+  .option("--minutes <number>", "the time limit of each attempt", count, 20)
   .option("--json", "print every attempt as JSON, with its last reply and its check's output")
   .parse()
   .opts<Options>();
@@ -57,12 +58,11 @@ function totals(attempts: Attempt[]): object {
 }
 
 const { tasks = taskNames(), sides = SIDES } = options;
-const relay = options.relay
-  ? await Relay.open(options.relay).catch((error) => program.error(error.message))
-  : undefined;
-const access = relay ? relayedModel(relay.url) : chosenModel();
 const attempts: Attempt[] = [];
+let relay: Relay | undefined;
 try {
+  relay = options.relay ? await Relay.open(options.relay) : undefined;
+  const access = relay ? relayedModel(relay.url) : chosenModel();
   for (let round = 0; round < options.rounds; round++) {
     for (const task of tasks.map(readTask)) {
       for (const side of sides) {
@@ -76,12 +76,13 @@ try {
     }
   }
 } catch (error) {
-  console.error((error as Error).message);
+  console.error(messageOf(error));
   process.exitCode = 1;
 }
 await relay?.close();
 
 if (options.json) console.log(JSON.stringify(attempts, null, 2));
 else if (attempts.length) {
-  console.table(Object.fromEntries(sides.map((side) => [side, totals(attempts.filter((one) => one.side === side))])));
+  const bySide = attempts.map(({ side }) => [side, totals(attempts.filter((one) => one.side === side))]);
+  console.table(Object.fromEntries(bySide));
 }

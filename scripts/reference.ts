@@ -1,4 +1,5 @@
-// Prints docs/reference.md from the features' own definitions.
+// Writes docs/reference.md from the features' own definitions.
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type * as z from "zod";
 import { Belay } from "../src/core/belay.ts";
@@ -106,4 +107,4 @@ const page = [
   "Each is quoted as the model sees it. Those marked gateway are called through the `belay` tool, unless `direct_tools`\nlists them. Some need a setting, or a [host](hosts.md) that can run them.",
   ...all((belay) => [...belay.tools, ...belay.rareTools]).map(toolSection),
 ];
-console.log(page.join("\n\n"));
+writeFileSync("docs/reference.md", `${page.join("\n\n")}\n`);

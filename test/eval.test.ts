@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { readTask, runHiddenCheck, setUpProject, taskNames } from "../eval/tasks.ts";
 import { scriptedProvider } from "../src/demo/sandbox.ts";
 import { ScriptedModel } from "../src/demo/scripted-model.ts";
@@ -15,7 +15,8 @@ function newMachine() {
 }
 
 async function evaluate(machine, ...args) {
-  const { child, done } = machine.start(process.execPath, [resolve("scripts/eval.js"), "--json", ...args]);
+  const script = [resolve("scripts/run-typescript.js"), resolve("eval/main.ts")];
+  const { child, done } = machine.start(process.execPath, [...script, "--json", ...args]);
   onTestFinished(() => child.kill());
   const { code, stdout, stderr } = await done;
   expect(code, stderr).toBe(0);
@@ -48,7 +49,7 @@ test("a task is done on Belay through the relay's mailbox", async () => {
   const machine = newMachine();
   const results = evaluate(machine, "--relay", "box", "--tasks", "pagination", "--sides", "belay");
   const client = join(machine.home, "box", "mailbox.mjs");
-  await vi.waitUntil(() => existsSync(client), 60_000);
+  await expect.poll(() => existsSync(client)).toBe(true);
   const mailbox = async (verb, reply) => {
     const { stdout, stderr } = await machine.start(process.execPath, [client, verb], { input: JSON.stringify(reply) })
       .done;
