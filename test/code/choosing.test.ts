@@ -1,7 +1,8 @@
-import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Desk, mockServer } from "./desk.ts";
+import { Tree } from "../../src/core/tree.ts";
+import { Desk, eventually, mockServer } from "./desk.ts";
 
 const { command } = mockServer("pull").mock;
 const SCRIPT = `#!/bin/sh\nexec '${command.join("' '")}'\n`;
@@ -26,6 +27,22 @@ test("a server that the repository supplies waits for trust in its content, and 
   expect(await desk.call("lsp_diagnostics", { filePath: "a.py" })).toMatch(/^1 problem/);
   install(desk, "node_modules/.bin/pyright-langserver", `${SCRIPT}# changed\n`);
   expect(await desk.call("lsp_diagnostics", { filePath: "a.py" })).toMatch(/belay trust/);
+});
+
+test("a worktree has the servers that are trusted in the project, until it changes them or goes", async () => {
+  const desk = await Desk.open({ "a.py": "x\n" });
+  install(desk, "node_modules/.bin/pyright-langserver");
+  await trust(desk);
+  const folder = join(desk.machine.folder, "copy");
+  cpSync(desk.project, folder, { recursive: true });
+  desk.session.tree = new Tree(folder);
+  desk.project = folder;
+  expect(await desk.replace("a.py", "x", "bad")).toMatch(/introduced 1 error:\na.py\n1[a-z]{2} bad/);
+  expect(await desk.call("lsp_status")).toMatch(/^pyright in \.: running/);
+  install(desk, "node_modules/.bin/pyright-langserver", `${SCRIPT}# changed\n`);
+  expect(await desk.call("lsp_diagnostics", { filePath: "a.py" })).toMatch(/belay trust/);
+  rmSync(folder, { recursive: true });
+  await eventually(() => desk.processes("mock-server")).toEqual([]);
 });
 
 test("a server on PATH waits for trust if it would run the project's code, and a linter joins the main one", async () => {

@@ -18,6 +18,8 @@ describe("structural search", () => {
       "a.rs": "fn f() {\n  a.unwrap();\n}\n",
       ".gitignore": "built.ts\n",
       "built.ts": "log(4);\n",
+      "node_modules/b/c.ts": "log(4);\n",
+      "sub/deep/d.ts": "warn(6);\n",
       "secret.ts": "log(5);\n",
     });
     desk.refuses = ({ path }) => path.endsWith("secret.ts");
@@ -28,6 +30,11 @@ describe("structural search", () => {
     expect(await search("TypeScript", "log($A)", { globs: ["!*.tsx"], context: 3 })).toMatch(
       /^1 place.\na.ts\n.*\n2\w+ "log\(2\)";$/,
     );
+    for (const glob of ["*.ts", "**"]) expect(await search("ts", "log(4)", { globs: [glob] })).toBe("No matches.");
+    for (const glob of ["*.ts", "sub/**", "./sub/*/*.{ts,tsx}"])
+      expect(await search("ts", "warn($A)", { globs: [glob] }), glob).toMatch(/^1 place/);
+    expect(await search("ts", "warn($A)", { globs: ["deep/*"] })).toBe("No matches.");
+    expect(await search("ts", "log(4)", { paths: ["node_modules/b"] })).toMatch(/^1 place/);
     for (const [lang, pattern] of [
       ["go", "fmt.Println($A)"],
       ["c", "log($A)"],
@@ -52,6 +59,8 @@ describe("structural search", () => {
         ...more,
       });
     expect(await replace({ rewrite: "log($B)" })).toMatch(/uses \$B/);
+    for (const unnamed of ["$$$", "$_"])
+      expect(await replace({ pattern: `print(${unnamed})`, rewrite: `log(${unnamed})` })).toMatch(/does not capture/);
     expect(await replace()).toMatch(/^Preview of 3 places in 2 files.*becomes: log\( 2\).*leaves 1 place inside/s);
     desk.write({ "b.py": "print(4)" });
     expect(await replace()).toMatch(/^Preview.*Not written yet, as you had not seen/);
@@ -60,7 +69,9 @@ describe("structural search", () => {
     expect(desk.read("a.py")).toBe(files["a.py"]);
     desk.refuses = () => false;
     await replace({ dryRun: true });
-    expect(await replace()).toMatch(/^Rewrote 3 places/);
+    expect((await replace()).replace(/^(\d)[a-z]{2} /gm, "$1 ")).toMatch(
+      /^Rewrote 3 places.*\na.py\n1 s = .*log\(\n2 {3}print\(s\)\)\n4 {5}log\(\n5 {7}2\)\nb.py\n1 log\(\n2 {3}4\)\nThat leaves/,
+    );
     expect(desk.read("a.py")).toBe("\uFEFFs = '😀'; log(\r\n  print(s))\r\nif s:\r\n    log(\r\n      2)\r\n");
     expect(desk.read("b.py")).toBe("log(\n  4)");
   });
@@ -99,6 +110,22 @@ describe("the call graph without a server", () => {
     );
     expect(await desk.call("codegraph_callers", { symbol: "find" })).toMatch(/secret.ts\nline 1\nAnswered/);
     expect(await desk.call("codegraph_callers", { symbol: "absent" })).toMatch(/no definition of absent/);
+  });
+
+  test("takes a prototype, a constructor or an impl block for no second definition", async () => {
+    const desk = await Desk.open(
+      {
+        "a.h": "int twice(int n);\n",
+        "a.c": "int twice(int n) { return n; }\nint main() { return twice(1); }\n",
+        "a.rs": "struct Cart {}\nimpl Cart {}\nfn fill(cart: Cart) {}\n",
+        "Box.java": "class Box {\n  Box() {}\n}\nclass Shop {\n  void pack() { new Box(); }\n}\n",
+        "a.rb": "def empty?\nend\ndef check\n  self.empty?\nend\n",
+      },
+      { config: { lsp: { clangd: { disabled: true } } } },
+    );
+    for (const [symbol, caller] of Object.entries({ twice: "main", Cart: "fill", Box: "pack", "empty?": "check" }))
+      expect(await desk.call("codegraph_callers", { symbol })).toContain(`^ in ${caller}`);
+    expect(await desk.call("codegraph_callers", { symbol: "twice", filePath: "." })).toMatch(/is not a file/);
   });
 
   test("outlines real code within each budget, and gives more detail for more", async () => {

@@ -4,6 +4,7 @@ import { TYPESCRIPT } from "../code/languages.ts";
 import { onEachHost } from "../harness/real-hosts/world.ts";
 import { anchorOf } from "../harness/replies/anchors.ts";
 import { viaGateway } from "../harness/replies/calls.ts";
+import { cast, task } from "../harness/replies/children.ts";
 
 const done = { text: "Done." };
 const LIB = "export function add(a: number, b: number) {";
@@ -75,6 +76,39 @@ onEachHost((scenario, host) => {
       expect(world.read("locked.ts")).toContain("start()");
     },
   );
+
+  scenario("a child in a worktree hears of its errors, and renames and rewrites there", async (world) => {
+    await withTypeScript(world);
+    world.configureHost({ permission: { external_directory: "deny" } });
+    const rewrite = viaGateway("ast_grep_replace", {
+      lang: "ts",
+      pattern: "twice(1)",
+      rewrite: "twice(2)",
+      dryRun: false,
+    });
+    let meanwhile: string | undefined;
+    const of = cast(world.model, {
+      main: [task("child", { worktree: true }), done],
+      child: [
+        host.write("a.ts", `${TYPESCRIPT.wrong("a")}\n`),
+        viaGateway("lsp_rename", { filePath: "lib.ts", symbol: "add", newName: "plus" }),
+        viaGateway("codegraph_callers", { symbol: "plus" }),
+        rewrite,
+        rewrite,
+        () => {
+          meanwhile = world.read("main.ts");
+          return done;
+        },
+      ],
+    });
+    await (await world.chat()).say("work");
+    const news = of("child").map((request) => request.news);
+    expect(news[1]).toMatch(/introduced 1 error:\na.ts\n/);
+    expect(news[3]).toMatch(/1 call of plus.\nmain.ts\n.*Answered by the tsc language server/s);
+    expect(news[5]).toMatch(/Rewrote 1 place in 1 file.\nmain.ts\n6[a-z]{2} +return twice\(2\)/);
+    expect(meanwhile).toBe(TYPESCRIPT.files["main.ts"]);
+    expect(world.read("main.ts")).toBe(meanwhile.replaceAll("add", "plus").replace("twice(1)", "twice(2)"));
+  });
 });
 
 onEachHost(

@@ -143,6 +143,27 @@ onEachHost((scenario, host) => {
     expect(world.read("a.txt")).toBe("old\n");
   });
 
+  scenario("an edit waits for a write that the user is asked about, and not for one that failed", async (world) => {
+    world.configureHost({ permission: { edit: { "*": "allow", "*asked.txt": "ask" } } });
+    world.write({ "asked.txt": "one\n", "a.txt": "one\n" });
+    const swap = (path, oldString) => call(path, { oldString, newString: "edited" });
+    // Without its content, the write fails in the host.
+    const failing = { tool: "write", args: { [host.fileArgument]: "a.txt" } };
+    world.model.script(
+      { calls: [host.read("asked.txt"), host.read("a.txt")] },
+      { calls: [failing, swap("a.txt", "one")] },
+      { calls: [host.write("asked.txt", "one\ntwo\n"), swap("asked.txt", "one")] },
+      done,
+    );
+    const chat = await world.chat();
+    const settled = chat.say("work");
+    const prompts = [await chat.prompted("permission"), await chat.prompted("permission")];
+    const isWrite = ({ prompt }) => JSON.stringify(prompt).includes("two");
+    for (const { answer } of prompts.sort((a, b) => isWrite(a) - isWrite(b))) await answer(true);
+    await settled;
+    expect(["a.txt", "asked.txt"].map(world.read)).toEqual(["edited\n", "edited\ntwo\n"]);
+  });
+
   scenario("loses no change between two processes, and trusts no old anchor after a restart", async (world) => {
     const lines = ["left", "right"].flatMap((side) => Array.from({ length: 10 }, (_, n) => `${side} ${n}`));
     world.write({ "f.txt": `${lines.join("\n")}\n` });

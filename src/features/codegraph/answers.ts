@@ -1,8 +1,7 @@
-import type { Belay } from "../../core/belay.ts";
 import { contains } from "../../core/system/paths.ts";
 import { count } from "../../core/text.ts";
-import type { ToolContext } from "../../core/tools/tool.ts";
-import { listHits, nameOf, readable } from "../lsp/index.ts";
+import type { FileAccess } from "../edit/index.ts";
+import { isInstalled } from "../syntax/index.ts";
 import type { Graph, Vertex } from "./graph.ts";
 
 /** The search for callers of callers goes no further once it has found this many. */
@@ -11,23 +10,23 @@ const MAX_AFFECTED = 100;
 const label = ({ name }: Vertex): string => name || "top level";
 const keyOf = ({ file, line, name }: Vertex): string => `${file}:${line}:${name}`;
 
-export async function callers(belay: Belay, context: ToolContext, graph: Graph): Promise<string> {
+export async function callers(access: FileAccess, graph: Graph): Promise<string> {
   const calls = await graph.callersOf([graph.start]);
   const hits = calls.map(({ file, line, from }) => ({ file, line, note: from.name && `in ${from.name}` }));
-  return `${count(calls.length, "call")} of ${graph.start.name}.\n${await listHits(belay, context, hits)}`;
+  return `${count(calls.length, "call")} of ${graph.start.name}.\n${await access.list(hits)}`;
 }
 
-export async function callees(belay: Belay, context: ToolContext, graph: Graph): Promise<string> {
+export async function callees(access: FileAccess, graph: Graph): Promise<string> {
   const all = await graph.callees();
-  const own = all.filter(({ file }) => contains(belay.root, file) && !file.includes("/node_modules/"));
+  const own = all.filter(({ file }) => contains(access.root, file) && !isInstalled(access.root, file));
   const others = [...new Set(all.filter((vertex) => !own.includes(vertex)).map(label))];
   const heading = `${graph.start.name} calls ${count(own.length, "definition")} in the project.`;
   const rest = others.length ? `From libraries: ${others.join(", ")}` : "";
-  return [heading, await listHits(belay, context, own), rest].filter(Boolean).join("\n");
+  return [heading, await access.list(own), rest].filter(Boolean).join("\n");
 }
 
 /** What calls the symbol, what calls those, and so on, by distance. */
-export async function impact(belay: Belay, context: ToolContext, graph: Graph, depth: number): Promise<string> {
+export async function impact(access: FileAccess, graph: Graph, depth: number): Promise<string> {
   const seen = new Set([keyOf(graph.start)]);
   const files = new Set<string>();
   const lines: string[] = [];
@@ -38,17 +37,13 @@ export async function impact(belay: Belay, context: ToolContext, graph: Graph, d
       .filter((from) => !seen.has(keyOf(from)) && seen.add(keyOf(from)));
     for (const { file } of found) files.add(file);
     const shown = found.slice(0, MAX_AFFECTED);
-    const allowed = await readable(
-      belay,
-      context,
-      shown.map(({ file }) => file),
-    );
+    const allowed = await access.readable(shown.map(({ file }) => file));
     if (found.length) lines.push(`${count(distance, "step")} away:`);
     for (const file of new Set(shown.map((vertex) => vertex.file))) {
       const names = shown
         .filter((vertex) => vertex.file === file)
         .map((vertex) => (vertex.name ? `${vertex.name}:${vertex.line}` : label(vertex)));
-      lines.push(`  ${nameOf(belay, file)}${allowed.has(file) ? ` ${names.join(", ")}` : ""}`);
+      lines.push(`  ${access.nameOf(file)}${allowed.has(file) ? ` ${names.join(", ")}` : ""}`);
     }
     if (found.length > shown.length) lines.push(`  … and ${found.length - shown.length} more`);
     edge = found.filter(({ name }) => name);

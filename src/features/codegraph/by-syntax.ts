@@ -1,6 +1,13 @@
 import { readText } from "../../core/system/files.ts";
 import { linesOf, type Target, wordsOf } from "../lsp/index.ts";
-import { type Definition, languageOf, sourceFiles, symbolExtensions, symbolsInFiles } from "../syntax/index.ts";
+import {
+  type Definition,
+  isNamed,
+  languageOf,
+  sourceFiles,
+  symbolExtensions,
+  symbolsInFiles,
+} from "../syntax/index.ts";
 import type { Call, Graph, Vertex } from "./graph.ts";
 
 /** Languages that call each other's functions. */
@@ -27,7 +34,7 @@ export async function graphBySyntax(root: string, target: Target, signal: AbortS
   };
 
   const here = (await symbolsInFiles([target.file], { signal })).get(target.file)?.definitions ?? [];
-  const own = here.filter(({ name }) => name === target.name);
+  const own = here.filter((definition) => isNamed(definition, target.name));
   const start: Named =
     own.find(({ line }) => line === target.line) ?? own[0] ?? (await definitionsOf([target.name]))[0] ?? target;
 

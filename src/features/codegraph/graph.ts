@@ -1,4 +1,4 @@
-import type { Hit } from "../lsp/index.ts";
+import type { Hit } from "../edit/index.ts";
 
 /** A function or other definition. `line` counts from 1. */
 export interface Vertex extends Hit {

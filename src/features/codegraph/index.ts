@@ -5,16 +5,9 @@ import { section } from "../../core/config/schema.ts";
 import { defineFeature } from "../../core/feature.ts";
 import { contains } from "../../core/system/paths.ts";
 import { messageOf } from "../../core/text.ts";
-import { defineTool, type Tool, type ToolContext } from "../../core/tools/tool.ts";
-import {
-  disabledAsMcp,
-  findTarget,
-  LanguageServers,
-  openPath,
-  Questions,
-  type TargetArguments,
-  targetArguments,
-} from "../lsp/index.ts";
+import { defineTool, type Tool } from "../../core/tools/tool.ts";
+import { type FileAccess, withAccess } from "../edit/index.ts";
+import { disabledAsMcp, findTarget, Questions, type TargetArguments, targetArguments } from "../lsp/index.ts";
 import { callees, callers, impact } from "./answers.ts";
 import { graphByServer } from "./by-server.ts";
 import { graphBySyntax } from "./by-syntax.ts";
@@ -23,54 +16,57 @@ import { outline } from "./outline.ts";
 
 const SUMMARY = "call graph of {symbol}";
 
-function tools(belay: Belay): Tool[] {
-  const servers = new LanguageServers(belay);
-
-  async function answer(
-    args: TargetArguments,
-    context: ToolContext,
-    question: (graph: Graph) => Promise<string>,
-  ): Promise<string> {
-    const target = await findTarget(belay, context, args);
-    const from = async (graph: Graph): Promise<string> =>
-      `${(await question(graph)).trim()}\nAnswered by ${graph.source}.`;
-    try {
-      return await from(await graphByServer(new Questions(servers, context, target.file), target));
-    } catch (error) {
-      context.signal.throwIfAborted();
-      return `${await from(await graphBySyntax(belay.root, target, context.signal))} ${messageOf(error)}`;
-    }
+/** Puts a question to the language server's graph or, where that fails, to the graph from syntax. */
+async function answer(
+  access: FileAccess,
+  args: TargetArguments,
+  question: (access: FileAccess, graph: Graph) => Promise<string>,
+): Promise<string> {
+  const { signal } = access.context;
+  const target = await findTarget(access, args);
+  const from = async (graph: Graph): Promise<string> =>
+    `${(await question(access, graph)).trim()}\nAnswered by ${graph.source}.`;
+  try {
+    return await from(await graphByServer(new Questions(access, target.file), target));
+  } catch (error) {
+    signal.throwIfAborted();
+    return `${await from(await graphBySyntax(access.root, target, signal))} ${messageOf(error)}`;
   }
+}
 
+function tools(belay: Belay): Tool[] {
   return [
     defineTool({
       name: "codegraph_callers",
       summary: SUMMARY,
       description: "Shows each call of a function.",
       input: z.object(targetArguments),
-      execute: (args, context) => answer(args, context, (graph) => callers(belay, context, graph)),
+      execute: withAccess(belay, (access, args) => answer(access, args, callers)),
     }),
     defineTool({
       name: "codegraph_callees",
       summary: SUMMARY,
       description: "Shows what a function calls.",
       input: z.object(targetArguments),
-      execute: (args, context) => answer(args, context, (graph) => callees(belay, context, graph)),
+      execute: withAccess(belay, (access, args) => answer(access, args, callees)),
     }),
     defineTool({
       name: "codegraph_impact",
       summary: SUMMARY,
       description: "Shows what a change to a symbol can reach: its callers, their callers and so on.",
       input: z.object({ ...targetArguments, depth: z.int().min(1).max(10).default(3) }),
-      execute: (args, context) => answer(args, context, (graph) => impact(belay, context, graph, args.depth)),
+      execute: withAccess(belay, (access, args) =>
+        answer(access, args, (_, graph) => impact(access, graph, args.depth)),
+      ),
     }),
     defineTool({
       name: "codegraph_outline",
       summary: "signatures in a file or folder {filePath}",
       description: "Lists the definitions of a file or folder, in as much detail as fits.",
       input: z.object({ filePath: z.string().default("."), maxTokens: z.int().min(100).max(20_000).default(2000) }),
-      execute: async ({ filePath, maxTokens }, context) =>
-        outline(belay, context, await openPath(belay, context, filePath), maxTokens),
+      execute: withAccess(belay, async (access, { filePath, maxTokens }) =>
+        outline(access, await access.open(filePath), maxTokens),
+      ),
     }),
   ];
 }

@@ -1,8 +1,6 @@
 import { statSync } from "node:fs";
-import type { Belay } from "../../core/belay.ts";
 import { clip, count } from "../../core/text.ts";
-import type { ToolContext } from "../../core/tools/tool.ts";
-import { nameOf, readable } from "../lsp/index.ts";
+import type { FileAccess } from "../edit/index.ts";
 import { type Definition, sourceFiles, symbolExtensions, symbolsInFiles } from "../syntax/index.ts";
 
 /** Even a bare path takes this many, so further files need not be read. */
@@ -38,13 +36,13 @@ const DETAILS: [what: string, show: (entries: Entry[]) => string][] = [
 ];
 
 /** The definitions of a file or folder, in the most detail that fits `maxTokens`. */
-export async function outline(belay: Belay, context: ToolContext, path: string, maxTokens: number): Promise<string> {
+export async function outline(access: FileAccess, path: string, maxTokens: number): Promise<string> {
   const extensions = symbolExtensions();
   const all = statSync(path).isDirectory() ? await sourceFiles(path, { extensions }) : [path];
   if (!all.some((file) => extensions.some((ending) => file.toLowerCase().endsWith(ending))))
-    throw new Error(`${nameOf(belay, path)} holds no code that Belay can outline. lsp_symbols may be able to.`);
-  const files = [...(await readable(belay, context, all.slice(0, maxTokens / TOKENS_PER_FILE)))];
-  const symbols = await symbolsInFiles(files, { signal: context.signal });
+    throw new Error(`${access.nameOf(path)} holds no code that Belay can outline. lsp_symbols may be able to.`);
+  const files = [...(await access.readable(all.slice(0, maxTokens / TOKENS_PER_FILE)))];
+  const symbols = await symbolsInFiles(files, { signal: access.context.signal });
   const entries = [...symbols].map(([file, { definitions }]) => ({ file, entries: nested(definitions) }));
 
   let shown = { what: "", parts: [] as string[] };
@@ -52,7 +50,7 @@ export async function outline(belay: Belay, context: ToolContext, path: string, 
     let left = maxTokens - TOKENS_FOR_NOTES;
     const parts: string[] = [];
     for (const { file, entries: inFile } of entries) {
-      const part = `${nameOf(belay, file)}${inFile.length ? show(inFile) : ""}\n`;
+      const part = `${access.nameOf(file)}${inFile.length ? show(inFile) : ""}\n`;
       left -= tokensIn(part);
       if (left < 0) break;
       parts.push(part);

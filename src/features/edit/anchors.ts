@@ -1,10 +1,18 @@
 import type { Belay } from "../../core/belay.ts";
 import type { Session } from "../../core/session.ts";
 import { readBytes } from "../../core/system/files.ts";
+import { count } from "../../core/text.ts";
 import { usesAnchors } from "./settings.ts";
 import { leadingAnchor } from "./tags.ts";
 import type { View } from "./view.ts";
 import { viewOf } from "./views.ts";
+
+/** A line, counted from 1, with what there is to say of it. */
+export interface Hit {
+  file: string;
+  line: number;
+  note?: string;
+}
 
 /** A session's view of a file as it is now. Throws for one that is missing, binary or too large. */
 export function currentView(belay: Belay, session: Session, path: string): View {
@@ -15,17 +23,35 @@ export function currentView(belay: Belay, session: Session, path: string): View 
   return view;
 }
 
-/**
- * One string for each of these lines, which count from 1: `42ab text`, or `42: text` for a model that gets no
- * anchors. The caller answers for the permission to read the file.
- */
-export function showLines(belay: Belay, session: Session, path: string, numbers: number[]): string[] {
-  const view = currentView(belay, session, path);
+/** Undefined for what has no lines to anchor: a folder, an image, a file past the limits. */
+export function viewIfText(belay: Belay, session: Session, path: string): View | undefined {
+  try {
+    return currentView(belay, session, path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Hits by file, as `42ab text` or, without anchors, `42: text`. Files that may not be `shown` get line numbers alone. */
+export function formatHits(belay: Belay, session: Session, hits: Hit[], shown: Set<string>, limit: number): string {
+  const files = new Map<string, Map<number, Set<string>>>();
+  for (const { file, line, note } of hits.slice(0, limit)) {
+    const lines = files.get(file) ?? new Map<number, Set<string>>();
+    const notes = lines.get(line) ?? new Set();
+    files.set(file, lines.set(line, note ? notes.add(`  ^ ${note}`) : notes));
+  }
   const anchored = usesAnchors(belay, session);
-  return numbers.map((number) => {
-    const [line = `${number}:`] = view.show({ start: number - 1, end: number });
-    return anchored ? line : line.replace(/^(\d+)[a-z]+/, "$1:");
-  });
+  const rows: string[] = [];
+  for (const [file, lines] of files) {
+    const view = shown.has(file) ? viewIfText(belay, session, file) : undefined;
+    rows.push(belay.nameFor(session, file));
+    for (const [line, notes] of [...lines].sort(([a], [b]) => a - b)) {
+      const row = view?.show({ start: line - 1, end: line })[0] ?? `line ${line}`;
+      rows.push(anchored ? row : row.replace(/^(\d+)[a-z]+/, "$1:"), ...notes);
+    }
+  }
+  if (hits.length > limit) rows.push(`… and ${count(hits.length - limit, "more result")}.`);
+  return rows.join("\n");
 }
 
 /** The number, from 1, that an anchor's line has now. Throws, with advice for the model, if it cannot be followed. */

@@ -5,8 +5,8 @@ import { Refusal } from "./refusal.ts";
 import type { LineEdit } from "./request.ts";
 import type { View } from "./view.ts";
 
-/** An edit with, if it replaces a block, the index of that block's last line. */
-export type MeasuredEdit = LineEdit & { lastIndex?: number };
+/** An edit with, if it replaces a block, that block's number of lines. */
+export type MeasuredEdit = LineEdit & { blockLines?: number };
 
 /** An anchor that cannot be followed is left for the placing of the edit to refuse. */
 export async function measureBlocks(view: View, path: string, edits: LineEdit[]): Promise<MeasuredEdit[]> {
@@ -18,7 +18,7 @@ export async function measureBlocks(view: View, path: string, edits: LineEdit[])
       const end = await blockEnd(path, toText(view.document.lines.join("\n")), index + 1).catch((error) => {
         throw new Refusal(`replace_block at ${edit.pos}: ${messageOf(error)}. Use replace with pos and end.`);
       });
-      measured.push({ ...edit, lastIndex: end - 1 });
+      measured.push({ ...edit, blockLines: end - index });
     }
   }
   return measured;

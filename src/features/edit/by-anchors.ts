@@ -62,7 +62,7 @@ function place(view: View, edit: MeasuredEdit): Omit<Splice, "lines"> {
   return { start: gap, end: gap, anchor };
 }
 
-function verifiedRange(view: View, { op, pos = "", end = pos, lines, lastIndex }: MeasuredEdit): Range {
+function verifiedRange(view: View, { op, pos = "", end = pos, lines, blockLines }: MeasuredEdit): Range {
   const [first, last] = [view.locate(pos), view.locate(end)];
   if (!first || !last || first.index < 0 || last.index < 0) {
     const [anchor, found] = first && first.index >= 0 ? [end, last] : [pos, first];
@@ -75,9 +75,9 @@ function verifiedRange(view: View, { op, pos = "", end = pos, lines, lastIndex }
     );
   }
   if (last.index < first.index) throw new Refusal(`end ${end} comes before pos ${pos}.`);
-  const range = { start: first.index, end: (lastIndex ?? last.index) + 1 };
+  const range = { start: first.index, end: last.index + (blockLines ?? 1) };
   if (view.firstUnseen({ ...range, start: range.start + 1 }, Math.max(first.round, last.round)) >= 0) {
-    const where = lastIndex === undefined ? `between ${pos} and ${end}` : `of the block at ${pos}`;
+    const where = blockLines ? `of the block at ${pos}` : `between ${pos} and ${end}`;
     throw new Refusal(`Lines ${where} have changed, or were not shown.`, [range]);
   }
   if (op !== "append" && op !== "prepend") refuseBlindReplacement(view, range, lines);

@@ -33,3 +33,17 @@ export async function unifiedDiff(path: string, before: Buffer | undefined, afte
   ];
   return formatPatch({ oldFileName: path, newFileName: path, oldHeader: undefined, newHeader: undefined, hunks });
 }
+
+/** The lines that a diff adds, counted from 1. Where it only removes some, the line that follows them. */
+export async function changedLinesOf(diff: string): Promise<number[]> {
+  const { parsePatch } = await import("diff");
+  const changed: number[] = [];
+  for (const { newStart, lines } of parsePatch(diff)[0]?.hunks ?? []) {
+    let line = newStart;
+    for (const [index, text] of lines.entries()) {
+      if (text.startsWith("+") || (text.startsWith(" ") && lines[index - 1]?.startsWith("-"))) changed.push(line);
+      if (/^[ +]/.test(text)) line++;
+    }
+  }
+  return changed;
+}

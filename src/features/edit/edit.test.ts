@@ -1,9 +1,9 @@
 import { linkSync, lstatSync, readdirSync, symlinkSync, truncateSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { playHistories } from "../../../test/harness/checks/edit-oracle.ts";
 import { workbench } from "../../../test/harness/in-process/file-tools.ts";
 import { replace } from "../../../test/harness/replies/anchors.ts";
-import { changeFiles, edit, resolveAnchor, showLines } from "./index.ts";
+import { changeFiles, edit, formatHits, resolveAnchor } from "./index.ts";
 
 const anchorsIn = (shown) =>
   Object.fromEntries([...shown.matchAll(/^(\d+)[a-z]+/gm)].map(([all, number]) => [number, all]));
@@ -140,13 +140,22 @@ describe("staleness", () => {
     expect(bench.get("f").split("\n")[number - 1]).toBe("X");
   });
 
+  test("follows the smallest change that explains the bytes, since a retyped line leaves no trace", async () => {
+    const { bench, at } = await opened("a\nb\nc\n");
+    bench.put("f", "a\n");
+    bench.put("f", "a\nb\n");
+    await bench.edit("f", [replace(at[2], ["X"])]);
+    expect(bench.get("f")).toBe("a\nX\n");
+  });
+
   test("follows its own edits among lines that are all alike, and never gives an anchor twice", async () => {
     const { bench, at } = await opened("x\n".repeat(5));
     const session = bench.belay.session("main");
     const given = new Set();
     for (let round = 0; round < 700; round++) {
       bench.put("other", `${round}\n`);
-      given.add(showLines(bench.belay, session, bench.path("other"), [1])[0].split(" ")[0]);
+      const file = bench.path("other");
+      given.add(anchorsIn(formatHits(bench.belay, session, [{ file, line: 1 }], new Set([file]), 1))[1]);
     }
     expect(given.size).toBe(700);
     expect(resolveAnchor(bench.belay, session, bench.path("other"), [...given].at(-1))).toBe(1);
@@ -228,6 +237,34 @@ describe("the write path", () => {
     bench.belay.host.format = async () => bench.put("f", "b;\n");
     expect(await bench.edit("f", [replace(at[1], ["b"])])).toMatch(/formatted.\n1[a-z]{2} b;$/);
     expect(bench.get("f")).toBe("\xEF\xBB\xBFb;\n");
+  });
+
+  test.each([
+    ["succeeds", (belay, session, call) => belay.onAfterTool(session, call, "")],
+    ["fails", (belay, session, call) => belay.onToolFailed(session, call.id)],
+    ["is cut off", (belay, session) => belay.dispatcher.emit("abort", { session, reason: "" })],
+  ])("holds an edit back until the host's patches to its file are over, when the last %s", async (_name, end) => {
+    const { bench, at } = await opened("a\nb\nc\n");
+    const { belay } = bench;
+    const other = belay.session("other");
+    const [first, last] = ["1", "2"].map((id) => ({
+      id,
+      name: "patch",
+      kind: "patch",
+      args: {},
+      paths: [bench.path("f")],
+    }));
+    for (const call of [first, last]) await belay.onBeforeTool(other, call);
+    const readByHost = bench.get("f");
+    await belay.onAfterTool(other, first, "");
+
+    const attempts = vi.spyOn(belay.store, "transaction");
+    const editing = bench.edit("f", [replace(at[1], ["A"])]);
+    await vi.waitFor(() => expect(attempts.mock.calls.length).toBeGreaterThan(20), 10_000);
+    bench.put("f", readByHost.replace("c", "C"));
+    await end(belay, other, last);
+    await editing;
+    expect(bench.get("f")).toBe("A\nb\nC\n");
   });
 
   test("takes over the lock of a process that died", async () => {

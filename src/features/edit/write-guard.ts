@@ -4,8 +4,9 @@ import type { Hook } from "../../core/feature.ts";
 import type { Session } from "../../core/session.ts";
 import { readBytes } from "../../core/system/files.ts";
 import { digest, messageOf } from "../../core/text.ts";
+import { viewIfText } from "./anchors.ts";
 import { refusePastedAnchors } from "./by-anchors.ts";
-import { anchorRead, viewIfText } from "./listings.ts";
+import { anchorRead } from "./read-enhancer.ts";
 import { recall, remember, viewOf } from "./views.ts";
 
 /** The same as the digest of a change's text. A file that is too large to load goes by its size and time. */

@@ -1,11 +1,12 @@
+import type { Belay } from "../../core/belay.ts";
 import type { FileChange } from "../../core/events.ts";
 import type { Hook } from "../../core/feature.ts";
-import { perSession, type Session } from "../../core/session.ts";
+import { perSession } from "../../core/session.ts";
 import { realPath } from "../../core/system/files.ts";
 import { count } from "../../core/text.ts";
+import { formatHits } from "../edit/index.ts";
 import { Backlog } from "./backlog.ts";
-import type { LanguageServers } from "./language-servers.ts";
-import { formatHits, nameOf } from "./listing.ts";
+import { LanguageServers } from "./language-servers.ts";
 import { dependents, type Findings, newErrors } from "./new-errors.ts";
 import { describeDiagnostic, messageText } from "./text.ts";
 
@@ -24,20 +25,19 @@ class Checks {
   private overdue = false;
 
   constructor(
-    private readonly servers: LanguageServers,
-    private readonly session: Session,
+    readonly servers: LanguageServers,
     private readonly waitMs: number,
   ) {
-    this.own = new Backlog((changed, signal) => newErrors(servers, session, changed, [...changed.keys()], signal));
+    this.own = new Backlog((changed, signal) => newErrors(servers, changed, [...changed.keys()], signal));
     this.others = new Backlog(async (changed, signal) => {
-      const [files] = await Promise.all([dependents(servers, session, changed, this.covered), this.own.done]);
-      return newErrors(servers, session, changed, files, signal);
+      const [files] = await Promise.all([dependents(servers, changed, this.covered), this.own.done]);
+      return newErrors(servers, changed, files, signal);
     });
   }
 
   /** What to tell the model after a tool call that made `changes`, and whose result is `output`. */
   async report(changes: FileChange[], output: string): Promise<string | undefined> {
-    const { belay } = this.servers;
+    const { belay, session } = this.servers;
     const late = this.own.files.length + this.others.files.length > 0;
     const { overdue } = this;
     const briefMs = changes.length ? Math.min(BRIEF_WAIT_MS, this.waitMs) : 0;
@@ -47,7 +47,7 @@ class Checks {
       this.own.add(changes);
       this.others.add(changes);
     }
-    const files = this.own.files.map((file) => nameOf(belay, file)).join(", ");
+    const files = this.own.files.map((file) => belay.nameFor(session, file)).join(", ");
     const own = await this.own.take(start + (changes.length && !overdue ? this.waitMs : briefMs));
     const others = await this.others.take(own?.failures.length ? 0 : start + briefMs);
     this.overdue = this.own.files.length > 0;
@@ -66,7 +66,7 @@ class Checks {
         note: describeDiagnostic(diagnostic),
       }));
       lines.push(`${late ? "Your recent changes" : "This change"} introduced ${count(errors.length, "error")}:`);
-      lines.push(formatHits(belay, this.session, hits, this.seen, MAX_ERRORS));
+      lines.push(formatHits(belay, session, hits, this.seen, MAX_ERRORS));
     }
     return lines.join("\n") || undefined;
   }
@@ -84,21 +84,22 @@ function repeats(output: string, { diagnostic }: Findings["errors"][number]): bo
   return output.split("\n").some((line) => line.includes(message) && place.test(line));
 }
 
-export function diagnosticsHook(servers: LanguageServers, waitMs: number): { hook: Hook; dispose(): void } {
+export function diagnosticsHook(belay: Belay, waitMs: number): { hook: Hook; dispose(): void } {
   const disposed = new AbortController();
-  const checks = perSession((session) => new Checks(servers, session, waitMs));
+  const checks = perSession((session) => new Checks(new LanguageServers(belay, session), waitMs));
   const hook: Hook = {
     name: "lsp-diagnostics",
     async afterTool({ session, call, output, changes }) {
+      const { servers, seen } = checks(session);
       const served = changes
         .map((change) => ({ ...change, path: realPath(change.path) }))
-        .filter(({ path }) => servers.serving(path, session).length);
-      for (const { path } of served) checks(session).seen.add(path);
+        .filter(({ path }) => servers.serving(path).length);
+      for (const { path } of served) seen.add(path);
       for (const file of ["read", "shell"].includes(call.kind) ? call.paths.map(realPath) : []) {
-        if (call.kind === "read") checks(session).seen.add(file);
+        if (call.kind === "read") seen.add(file);
         // A server that cannot start is reported when it is needed.
-        for (const launch of servers.serving(file, session))
-          servers.warm(launch, file, disposed.signal).catch(() => {});
+        for (const launch of servers.serving(file))
+          servers.run(launch, { kind: "warm", files: [file] }, disposed.signal).catch(() => {});
       }
       return { context: await checks(session).report(served, output) };
     },
@@ -107,7 +108,7 @@ export function diagnosticsHook(servers: LanguageServers, waitMs: number): { hoo
   };
   const dispose = (): void => {
     disposed.abort();
-    for (const session of servers.belay.sessions.values()) checks(session).stop();
+    for (const session of belay.sessions.values()) checks(session).stop();
   };
   return { hook, dispose };
 }

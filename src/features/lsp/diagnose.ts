@@ -1,25 +1,20 @@
 import { statSync } from "node:fs";
 import { count, messageOf } from "../../core/text.ts";
-import type { ToolContext } from "../../core/tools/tool.ts";
+import type { FileAccess, Hit } from "../edit/index.ts";
 import { sourceFiles } from "../syntax/index.ts";
 import { configuredServers } from "./configured.ts";
-import type { LanguageServers } from "./language-servers.ts";
-import { type Hit, listHits, nameOf, readable } from "./listing.ts";
+import { LanguageServers } from "./language-servers.ts";
 import { describeDiagnostic, severityOf } from "./text.ts";
 
 const MAX_FILES = 200;
 
 /** All diagnostics of a file or folder up to a severity, and plainly what was not checked. */
-export async function diagnose(
-  servers: LanguageServers,
-  context: ToolContext,
-  path: string,
-  severity: number,
-): Promise<string> {
-  const { belay } = servers;
+export async function diagnose(access: FileAccess, path: string, severity: number): Promise<string> {
+  const { belay, context } = access;
+  const servers = new LanguageServers(belay, context.session);
   const extensions = configuredServers(belay).servers.flatMap((server) => (server.linter ? [] : server.extensions));
   const all = statSync(path).isDirectory() ? await sourceFiles(path, { extensions }) : [path];
-  if (!all.length) throw new Error(`${nameOf(belay, path)} holds no file that a language server is known for.`);
+  if (!all.length) throw new Error(`${access.nameOf(path)} holds no file that a language server is known for.`);
   const hits: (Hit & { severity: number })[] = [];
   const unchecked = new Map<string, number>();
   const failures = new Map<string, string>();
@@ -27,9 +22,9 @@ export async function diagnose(
 
   const check = async (file: string): Promise<string | undefined> => {
     if (checked >= MAX_FILES) return `The limit is ${MAX_FILES} files, so name a smaller folder.`;
-    const launches = servers.serving(file, context.session);
+    const launches = servers.serving(file);
     if (!launches.length) return servers.whyNone(file);
-    if (file !== path && !(await readable(belay, context, [file])).size) return "Reading is not allowed.";
+    if (file !== path && !(await access.readable([file])).size) return "Reading is not allowed.";
     for (const launch of launches.filter(({ id }) => !failures.has(id))) {
       const [report = []] = await servers.diagnose(launch, { files: [file] }, context.signal).catch((error) => {
         // One failure may have cost a whole timeout, which the next file must not pay again.
@@ -57,5 +52,5 @@ export async function diagnose(
   if (!checked && !hits.length) throw new Error(gaps.join("\n"));
   const summary = `${hits.length ? count(hits.length, "problem") : "No problems"} in ${count(checked, "checked file")}.`;
   const worstFirst = hits.sort((a, b) => a.severity - b.severity);
-  return [summary, await listHits(belay, context, worstFirst), ...gaps].filter(Boolean).join("\n");
+  return [summary, await access.list(worstFirst), ...gaps].filter(Boolean).join("\n");
 }

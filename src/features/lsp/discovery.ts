@@ -1,10 +1,12 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { delimiter, dirname, extname, isAbsolute, join, relative, resolve } from "node:path";
 import which from "which";
 import type { Project } from "../../core/project.ts";
 import { ancestors, contains } from "../../core/system/paths.ts";
 import { digest } from "../../core/text.ts";
 import type { Trustable } from "../../core/trust.ts";
+import { sourceFiles } from "../syntax/index.ts";
+import { configuredServers } from "./configured.ts";
 import type { Launch } from "./daemon/protocol.ts";
 import { handles, type Server } from "./servers.ts";
 
@@ -20,21 +22,41 @@ export interface Candidate {
   needs: Trustable[];
 }
 
-/** Every installed server for a file, the best first: by priority, and then the project's own before those on PATH. */
-export function candidatesFor(project: Project, servers: Server[], file: string): Candidate[] {
-  const folders = ancestors(dirname(file)).filter((folder) => contains(project.root, folder));
+export const isTrusted = ({ trust }: Project, { needs }: Candidate): boolean =>
+  needs.every((item) => trust.allows(item));
+
+/**
+ * Every installed server for a file, the best first: by priority, and then the project's own before those on PATH.
+ * `tree` is the root of the project, or of the worktree that holds the file.
+ */
+export function candidatesFor(project: Project, servers: Server[], file: string, tree = project.root): Candidate[] {
+  const folders = ancestors(dirname(file)).filter((folder) => contains(tree, folder));
   if (!folders.length) return [];
   const candidates = servers
     .filter((server) => handles(server, file))
     .flatMap((server) => {
       const marked = server.markers.flatMap((marker) => folders.filter((folder) => existsSync(join(folder, marker))));
       if (server.needsMarker && !marked.length) return [];
-      return programsOf(server, folders, project.root).map((program) =>
-        candidate(project, server, program, marked[0] ?? project.root),
+      return programsOf(server, folders, tree).map((program) =>
+        candidate(project, tree, server, program, marked[0] ?? tree),
       );
     });
   const priority = ({ server }: Candidate): number => server.priority ?? 0;
   return candidates.sort((a, b) => priority(b) - priority(a) || Number(b.supplied) - Number(a.supplied));
+}
+
+/** The installed servers for any of a tree's files. */
+export async function installedFor(project: Project, tree = project.root): Promise<Candidate[]> {
+  const { servers } = configuredServers(project);
+  const files = await sourceFiles(tree, { extensions: servers.flatMap((server) => server.extensions) });
+  const oneOfEachKind = new Map(files.map((file) => [dirname(file) + extname(file), file]));
+  return [...oneOfEachKind.values()].flatMap((file) => candidatesFor(project, servers, file, tree));
+}
+
+export async function serverTrustables(project: Project): Promise<Trustable[]> {
+  const needs = (await installedFor(project)).flatMap((candidate) => candidate.needs);
+  const distinct = new Map(needs.map((item) => [JSON.stringify(item), item]));
+  return [...configuredServers(project).trustables, ...distinct.values()];
 }
 
 function programsOf({ command: [name = ""], accepts }: Server, folders: string[], root: string): string[] {
@@ -44,19 +66,22 @@ function programsOf({ command: [name = ""], accepts }: Server, folders: string[]
   return found.filter((program) => accepts?.(program) ?? true);
 }
 
-function candidate(project: Project, server: Server, program: string, root: string): Candidate {
+function candidate(project: Project, tree: string, server: Server, program: string, root: string): Candidate {
   const { id, extensions, markers, env = {} } = server;
   const command = [program, ...server.command.slice(1)];
-  const supplied = contains(project.root, program) || contains(project.root, realpathSync(program));
+  const supplied = [program, realpathSync(program)].some(
+    (path) => contains(tree, path) || contains(project.root, path),
+  );
   const loaded = ancestors(root)
-    .filter((folder) => contains(project.root, folder))
+    .filter((folder) => contains(tree, folder))
     .flatMap((folder) => server.loads?.map((name) => join(folder, name)) ?? [])
     .filter((file) => existsSync(file));
   const kind = `language server ${id}`;
+  // These name no worktree, so that what is trusted in the project is trusted in a true copy of it.
   const needs = [...(supplied ? [program] : []), ...loaded].map((file) => ({
     kind,
-    file,
-    content: `${command.join(" ")} (sha256 ${fingerprint(file)})`,
+    file: contains(tree, file) ? join(project.root, relative(tree, file)) : file,
+    content: `${server.command.join(" ")} (sha256 ${fingerprint(file)})`,
   }));
   if (server.runsProjectCode && !supplied)
     needs.push({ kind, file: project.root, content: `${server.command.join(" ")} (runs this project's code)` });

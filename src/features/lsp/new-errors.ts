@@ -1,6 +1,5 @@
 import { dirname, relative, sep } from "node:path";
 import type { Diagnostic } from "vscode-languageserver-protocol";
-import type { Session } from "../../core/session.ts";
 import { readText } from "../../core/system/files.ts";
 import { messageOf } from "../../core/text.ts";
 import { definitionsInText, sourceFiles } from "../syntax/index.ts";
@@ -25,7 +24,6 @@ export interface Findings {
 /** The errors in `files` that are there after a change and were not before it. */
 export async function newErrors(
   servers: LanguageServers,
-  session: Session,
   changed: Changed,
   files: string[],
   signal: AbortSignal,
@@ -35,7 +33,7 @@ export async function newErrors(
   const groups = new Map<string, { launch: Launch; files: string[] }>();
   for (const file of files) {
     if (!texts.has(file)) texts.set(file, readText(file));
-    for (const launch of texts.get(file) === undefined ? [] : servers.serving(file, session)) {
+    for (const launch of texts.get(file) === undefined ? [] : servers.serving(file)) {
       const key = JSON.stringify(launch);
       groups.set(key, { launch, files: [...(groups.get(key)?.files ?? []), file] });
     }
@@ -76,16 +74,11 @@ export async function newErrors(
 }
 
 /** The nearest files that mention a definition whose outside has changed. */
-export async function dependents(
-  servers: LanguageServers,
-  session: Session,
-  changed: Changed,
-  known: Set<string>,
-): Promise<string[]> {
+export async function dependents(servers: LanguageServers, changed: Changed, known: Set<string>): Promise<string[]> {
   const { changedLines } = await import("./introduced.ts");
   const found = new Map<string, number>();
   for (const [file, { before, after = "" }] of changed) {
-    const [launch] = servers.serving(file, session);
+    const [launch] = servers.serving(file);
     if (!launch || !before) continue;
     const lines = changedLines(before, after);
     const definitions = await definitionsInText(file, before);

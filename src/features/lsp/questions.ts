@@ -1,7 +1,7 @@
-import type { ToolContext } from "../../core/tools/tool.ts";
+import type { FileAccess } from "../edit/index.ts";
 import { sourceFiles } from "../syntax/index.ts";
 import type { Launch } from "./daemon/protocol.ts";
-import type { LanguageServers } from "./language-servers.ts";
+import { LanguageServers } from "./language-servers.ts";
 
 /** Some servers know only the files that are open, so those that mention a name are opened: this many at most. */
 const MAX_OPENED = 100;
@@ -9,14 +9,15 @@ const MAX_OPENED = 100;
 /** A tool call's questions to the main server of one file. Throws if there is none. */
 export class Questions {
   readonly launch: Launch;
+  private readonly servers: LanguageServers;
 
   constructor(
-    private readonly servers: LanguageServers,
-    private readonly context: ToolContext,
+    private readonly access: FileAccess,
     private readonly file: string,
   ) {
-    const [launch] = servers.serving(file, context.session);
-    if (!launch) throw new Error(servers.whyNone(file));
+    this.servers = new LanguageServers(access.belay, access.context.session);
+    const [launch] = this.servers.serving(file);
+    if (!launch) throw new Error(this.servers.whyNone(file));
     this.launch = launch;
   }
 
@@ -24,7 +25,7 @@ export class Questions {
   async ask<Result>(method: string, params: object, name?: string): Promise<Result | null> {
     const others = name ? await this.mentioning(name) : [];
     const files = [...new Set([this.file, ...others.slice(0, MAX_OPENED)])];
-    return this.servers.request(this.launch, files, method, params, this.context.signal);
+    return this.servers.run(this.launch, { kind: "request", files, method, params }, this.access.context.signal);
   }
 
   mentioning(name: string): Promise<string[]> {

@@ -1,43 +1,36 @@
 import { isUtf8 } from "node:buffer";
 import { isAbsolute } from "node:path";
 import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
-import type { Belay } from "../../core/belay.ts";
 import { realPath } from "../../core/system/files.ts";
 import { contains } from "../../core/system/paths.ts";
 import { count } from "../../core/text.ts";
-import type { ToolContext, ToolResult } from "../../core/tools/tool.ts";
-import { changeFiles } from "../edit/index.ts";
-import { nameOf } from "./listing.ts";
-import type { Questions } from "./questions.ts";
+import type { ToolResult } from "../../core/tools/tool.ts";
+import { changeFiles, type FileAccess } from "../edit/index.ts";
+import { isInstalled } from "../syntax/index.ts";
+import { Questions } from "./questions.ts";
 import { pathOf, positionOf, type Target } from "./target.ts";
 import { splicesOf } from "./text.ts";
 
 const MAX_NAMED_FILES = 20;
-const INSTALLED = /(?:^|\/)(?:node_modules|site-packages)\//;
 
-export async function rename(
-  belay: Belay,
-  context: ToolContext,
-  questions: Questions,
-  target: Target,
-  newName: string,
-): Promise<ToolResult> {
+export async function rename(access: FileAccess, target: Target, newName: string): Promise<ToolResult> {
+  const questions = new Questions(access, target.file);
   const params = { ...positionOf(target), newName };
   const edits = editsByFile((await questions.ask<WorkspaceEdit>("textDocument/rename", params, target.name)) ?? {});
   if (!edits.size) throw new Error(`${questions.launch.id} cannot rename ${target.name} there.`);
   for (const path of edits.keys()) {
-    if (!isAbsolute(path) || !contains(belay.root, realPath(path)) || INSTALLED.test(nameOf(belay, path)))
+    if (!isAbsolute(path) || !contains(access.root, realPath(path)) || isInstalled(access.root, realPath(path)))
       throw new Error(`The rename would change ${path}, which is not the project's own. Nothing was written.`);
   }
   const plans = [...edits].map(([path, list]) => ({
     path,
-    change: (before?: Buffer) => applied(nameOf(belay, path), before, list, target.name),
+    change: (before?: Buffer) => applied(access.nameOf(path), before, list, target.name),
   }));
-  const diffs = await changeFiles(belay, context, plans);
+  const diffs = await changeFiles(access.belay, access.context, plans);
 
   const names = (files: string[]): string =>
     [
-      ...files.slice(0, MAX_NAMED_FILES).map((file) => nameOf(belay, file)),
+      ...files.slice(0, MAX_NAMED_FILES).map((file) => access.nameOf(file)),
       ...(files.length > MAX_NAMED_FILES ? ["…"] : []),
     ].join(", ");
   const places = count([...edits.values()].flat().length, "place");

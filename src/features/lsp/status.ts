@@ -1,24 +1,32 @@
 import { contains } from "../../core/system/paths.ts";
+import type { FileAccess } from "../edit/index.ts";
 import { configuredServers } from "./configured.ts";
-import { installedFor, type LanguageServers } from "./language-servers.ts";
-import { nameOf } from "./listing.ts";
+import { DaemonClient } from "./daemon/client.ts";
+import { installedFor, isTrusted } from "./discovery.ts";
+import { installDecisions } from "./installing.ts";
 
-/** The servers that this project's files have, and the state of each. */
-export async function describeServers(servers: LanguageServers, signal: AbortSignal): Promise<string> {
-  const { belay } = servers;
-  const [installed, all] = await Promise.all([installedFor(belay), servers.running(signal)]);
-  const running = all.filter(({ root }) => contains(belay.root, root));
+/** The servers that the project's files have, and the state of each. */
+export async function describeServers(access: FileAccess): Promise<string> {
+  const { belay, root, context } = access;
+  const [installed, running] = await Promise.all([
+    installedFor(belay, root),
+    new DaemonClient(belay.store).running(context.signal),
+  ]);
   const states = new Map<string, string>();
-  const place = (id: string, root: string): string => `${id} in ${nameOf(belay, root)}`;
+  const place = (server: { id: string; root: string }): string => `${server.id} in ${access.nameOf(server.root)}`;
   for (const candidate of installed) {
-    const key = place(candidate.launch.id, candidate.launch.root);
-    if (servers.trusts(candidate)) states.set(key, "installed");
+    const key = place(candidate.launch);
+    if (isTrusted(belay, candidate)) states.set(key, "installed");
     else if (!states.has(key)) states.set(key, "waits for the user to run `belay trust`");
   }
-  for (const { id, root, pid } of running) states.set(place(id, root), `running as process ${pid}`);
+  for (const server of running) {
+    if (contains(root, server.root)) states.set(place(server), `running as process ${server.pid}`);
+  }
   const lines = [
     ...[...states].map(([key, state]) => `${key}: ${state}`),
-    ...servers.decisions.list().map(({ id, decision }) => `Installing ${id}: ${decision}`),
+    ...installDecisions(belay)
+      .list()
+      .map(({ id, decision }) => `Installing ${id}: ${decision}`),
     ...configuredServers(belay).problems,
   ];
   if (!states.size) lines.unshift("No language server is installed for this project's files.");

@@ -1,14 +1,11 @@
 import { pathToFileURL } from "node:url";
 import type { Location, LocationLink, TextDocumentPositionParams } from "vscode-languageserver-protocol";
 import * as z from "zod";
-import type { Belay } from "../../core/belay.ts";
 import { readText } from "../../core/system/files.ts";
 import { pathOfUrl } from "../../core/system/paths.ts";
 import { clip } from "../../core/text.ts";
-import type { ToolContext } from "../../core/tools/tool.ts";
-import { resolveAnchor } from "../edit/index.ts";
-import { definitionsInText, sourceFiles, symbolExtensions, symbolsInFiles } from "../syntax/index.ts";
-import { type Hit, listHits, nameOf, openPath } from "./listing.ts";
+import { type FileAccess, type Hit, resolveAnchor } from "../edit/index.ts";
+import { definitionsInText, isNamed, sourceFiles, symbolExtensions, symbolsInFiles } from "../syntax/index.ts";
 import { linesOf, wordsOf } from "./text.ts";
 
 const MAX_CHOICES = 20;
@@ -45,62 +42,62 @@ export const hitOf = (place: Location | LocationLink): Hit =>
     ? { file: pathOf(place.uri), line: place.range.start.line + 1 }
     : { file: pathOf(place.targetUri), line: place.targetSelectionRange.start.line + 1 };
 
-export async function findTarget(belay: Belay, context: ToolContext, args: TargetArguments): Promise<Target> {
+export async function findTarget(access: FileAccess, args: TargetArguments): Promise<Target> {
   const { filePath, symbol, anchor, character } = args;
-  const named = filePath === undefined ? undefined : await openPath(belay, context, filePath);
-  const given = named && (anchor ? resolveAnchor(belay, context.session, named, anchor) : args.line);
+  const named = filePath === undefined ? undefined : await access.openFile(filePath);
+  const given = named && (anchor ? resolveAnchor(access.belay, access.context.session, named, anchor) : args.line);
   const [name, owner] = symbol?.match(/[\p{ID_Continue}$]+/gu)?.reverse() ?? [];
   let place = named && given ? { file: named, line: given } : undefined;
   if (!place) {
     if (!name) throw new Error("Give `symbol`, or `filePath` with `anchor` or `line`.");
-    place = await definitionOf(belay, context, name, owner, named);
+    place = await definitionOf(access, name, owner, named);
   }
 
   const { file, line } = place;
-  const text = linesOf(readText(file) ?? "")[line - 1];
-  if (text === undefined) throw new Error(`${nameOf(belay, file)} has no line ${line}.`);
+  const source = readText(file) ?? "";
+  const text = linesOf(source)[line - 1];
+  if (text === undefined) throw new Error(`${access.nameOf(file)} has no line ${line}.`);
   let words = wordsOf(text).filter((word) => !name || word.name === name);
   if (character !== undefined && words.length > Number(Boolean(name)))
     words = words.filter((word) => word.character <= character && character <= word.character + word.name.length);
   else if (!name) {
-    const defined = (await definitionsInText(file, readText(file) ?? "")).find((found) => found.line === line);
-    words = words.filter((word) => word.name === defined?.name);
+    const defined = (await definitionsInText(file, source)).find((found) => found.line === line);
+    words = words.filter((word) => defined && isNamed(defined, word.name));
   }
   if (words[0]) return { file, line, ...words[0] };
   const problem = name ? `does not hold ${name} there` : "has no name at that place, so give `symbol`";
-  throw new Error(`Line ${line} of ${nameOf(belay, file)} ${problem}: ${clip(text, 200)}`);
+  throw new Error(`Line ${line} of ${access.nameOf(file)} ${problem}: ${clip(text, 200)}`);
 }
 
 /** The one definition of a name in `file` or in the project. In a file that has none, its first use. */
-async function definitionOf(
-  belay: Belay,
-  context: ToolContext,
-  name: string,
-  owner?: string,
-  file?: string,
-): Promise<Hit> {
-  const files = file ? [file] : await sourceFiles(belay.root, { extensions: symbolExtensions(), words: [name] });
-  const found = [...(await symbolsInFiles(files, { signal: context.signal })).values()].flatMap(({ definitions }) => {
-    const owners = definitions.filter((outer) => outer.name === owner);
-    return definitions
-      .filter((definition) => definition.name.replace("#", "") === name)
-      .filter(
-        ({ start, end, header }) =>
-          !owner ||
-          owners.some((outer) => outer.start <= start && end <= outer.end) ||
-          wordsOf(header.slice(0, header.lastIndexOf(name))).some((word) => word.name === owner),
-      );
-  });
+async function definitionOf(access: FileAccess, name: string, owner?: string, file?: string): Promise<Hit> {
+  const files = file ? [file] : await sourceFiles(access.root, { extensions: symbolExtensions(), words: [name] });
+  const matches = [...(await symbolsInFiles(files, { signal: access.context.signal })).values()].flatMap(
+    ({ definitions }) => {
+      const owners = definitions.filter((outer) => outer.name === owner);
+      return definitions
+        .filter((definition) => isNamed(definition, name))
+        .filter(
+          ({ start, end, header }) =>
+            !owner ||
+            owners.some((outer) => outer.start <= start && end <= outer.end) ||
+            wordsOf(header.slice(0, header.lastIndexOf(name))).some((word) => word.name === owner),
+        );
+    },
+  );
+  const found = matches.every(({ isSecondary }) => isSecondary)
+    ? matches
+    : matches.filter(({ isSecondary }) => !isSecondary);
   if (found.length > 1) {
-    const choices = await listHits(belay, context, found, MAX_CHOICES);
+    const choices = await access.list(found, MAX_CHOICES);
     throw new Error(`${name} is defined more than once. Add \`filePath\` and \`anchor\` or \`line\`:\n${choices}`);
   }
-  if (found[0]) return { file: await openPath(belay, context, found[0].file), line: found[0].line };
+  if (found[0]) return { file: await access.open(found[0].file), line: found[0].line };
   const holdsName = (text: string): boolean =>
     !/^\s*(?:\/\/|\/?\*|# )/.test(text) && wordsOf(text).some((word) => word.name === name);
   const line = file ? linesOf(readText(file) ?? "").findIndex(holdsName) + 1 : 0;
   if (file && line) return { file, line };
   throw new Error(
-    file ? `${nameOf(belay, file)} does not hold ${name}.` : `Found no definition of ${name}. Add \`filePath\`.`,
+    file ? `${access.nameOf(file)} does not hold ${name}.` : `Found no definition of ${name}. Add \`filePath\`.`,
   );
 }

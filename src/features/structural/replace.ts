@@ -1,29 +1,27 @@
-import type { Belay } from "../../core/belay.ts";
 import { perSession } from "../../core/session.ts";
 import { clip, count, digest } from "../../core/text.ts";
-import type { ToolContext, ToolResult } from "../../core/tools/tool.ts";
-import { changeFiles } from "../edit/index.ts";
-import { listHits, openPath } from "../lsp/index.ts";
+import type { ToolResult } from "../../core/tools/tool.ts";
+import { changedLinesOf, changeFiles, type FileAccess, type Hit } from "../edit/index.ts";
 import type { SyntaxNode } from "../syntax/index.ts";
 import { MAX_MATCHES, type Search, search } from "./search.ts";
 
-const PREVIEWED = 50;
+const LISTED = 50;
 
 /** The digests of the sets of changes that a session has been shown. */
 const previews = perSession(() => new Set<string>());
 
-const variablesOf = (code = ""): string[] => code.match(/\$+[A-Z][A-Z\d_]*/g) ?? [];
+const variablesOf = (code = ""): string[] => code.match(/\$+[A-Z_][A-Z\d_]*|\${3}/g) ?? [];
 
 /** Shows the changes, or writes them if they are just those that were shown. */
-export async function replace(
-  belay: Belay,
-  context: ToolContext,
-  args: Search & { dryRun: boolean },
-): Promise<ToolResult | string> {
-  // ast-grep would put nothing in its place.
-  const unknown = variablesOf(args.rewrite).find((name) => !variablesOf(args.pattern).includes(name));
-  if (unknown) throw new Error(`The rewrite uses ${unknown}, which the pattern does not have.`);
-  const found = await search(belay, context, args);
+export async function replace(access: FileAccess, args: Search & { dryRun: boolean }): Promise<ToolResult | string> {
+  // ast-grep would lose the code that it stands for. `$_` and `$$$` match without capturing.
+  const captured = variablesOf(args.pattern).filter((name) => /^\$+[A-Z]/.test(name));
+  const unknown = variablesOf(args.rewrite).find((name) => !captured.includes(name));
+  if (unknown)
+    throw new Error(
+      `The rewrite uses ${unknown}, which the pattern does not capture. Use names such as $A and $$$REST in both.`,
+    );
+  const found = await search(access, args);
   if (found.length > MAX_MATCHES) throw new Error(`There are over ${MAX_MATCHES} matches. Narrow \`paths\`.`);
   if (!found.length) return "No matches.";
 
@@ -33,20 +31,20 @@ export async function replace(
     if (match.start >= (kept.at(-1)?.end ?? 0)) kept.push(match);
     files.set(match.file, kept);
   }
-  for (const file of files.keys()) await openPath(belay, context, file);
+  for (const file of files.keys()) await access.open(file);
   const matches = [...files.values()].flat();
   const nested = found.length - matches.length;
   const extent = `${count(matches.length, "place")} in ${count(files.size, "file")}`;
   const rest = nested ? `\nThat leaves ${count(nested, "place")} inside these; run it again for them.` : "";
 
   const id = digest(JSON.stringify(matches.map(({ file, text, replacement }) => [file, text, replacement?.text])));
-  if (args.dryRun || !previews(context.session).delete(id)) {
-    previews(context.session).add(id);
+  if (args.dryRun || !previews(access.context.session).delete(id)) {
+    previews(access.context.session).add(id);
     const hits = matches.map((match) => ({
       ...match,
       note: `${match.endLine > match.line ? `through line ${match.endLine} ` : ""}becomes: ${clip(match.replacement?.text ?? "", 300) || "nothing"}`,
     }));
-    const listing = await listHits(belay, context, hits, PREVIEWED);
+    const listing = await access.list(hits, LISTED);
     const next = args.dryRun
       ? "Nothing is written until you repeat the call with dryRun false."
       : "Not written yet, as you had not seen these changes. Send the same call again to write them.";
@@ -56,7 +54,10 @@ export async function replace(
     path,
     change: (before?: Buffer) => rewritten(path, before, list),
   }));
-  return { output: `Rewrote ${extent}.${rest}`, diffs: await changeFiles(belay, context, plans) };
+  const diffs = await changeFiles(access.belay, access.context, plans);
+  const changed: Hit[] = [];
+  for (const { path: file, diff } of diffs) for (const line of await changedLinesOf(diff)) changed.push({ file, line });
+  return { output: `Rewrote ${extent}.\n${await access.list(changed, LISTED)}${rest}`, diffs };
 }
 
 function rewritten(path: string, before: Buffer | undefined, matches: SyntaxNode[]): Buffer {

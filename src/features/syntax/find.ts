@@ -36,7 +36,8 @@ export interface Files {
   cwd: string;
   /** Files and folders. In a folder, hidden and git-ignored files are left out. */
   paths: string[];
-  globs?: string[];
+  /** Globs of files and folders to leave out. */
+  exclude?: string[];
   signal?: AbortSignal;
 }
 
@@ -62,7 +63,7 @@ export async function findInText(input: string, query: Query): Promise<SyntaxNod
 
 /** The matching nodes of files, as they are found. */
 export function findInFiles(files: Files, query: Query): AsyncGenerator<SyntaxNode> {
-  const globs = files.globs?.map((glob) => `--globs=${glob}`) ?? [];
+  const globs = files.exclude?.map((glob) => `--globs=!${glob}`) ?? [];
   return find(query, [...globs, "--", ...files.paths], { cwd: files.cwd, signal: files.signal });
 }
 

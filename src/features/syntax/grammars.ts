@@ -16,6 +16,8 @@ const field = (name: string, rule: Rule): Rule => ({ has: { field: name, ...rule
 const inside = (rule: Rule): Rule => ({ not: { not: { inside: rule } } });
 const NAME = { pattern: "$NAME" };
 const BODY = field("body", { pattern: "$BODY" });
+/** Marks a definition as secondary. Any small field will do for the capture. */
+const secondary = (at: string): Rule => field(at, { pattern: "$SECONDARY" });
 
 /** Nodes of these kinds, whose name is in this field. */
 const named = (names: string, at = "name", ...more: Rule[]): Rule => ({
@@ -36,6 +38,7 @@ const declaring = (names: string, ...more: Rule[]): Rule => ({
   ],
 });
 
+const CONSTRUCTOR = named("constructor_declaration", "name", BODY, secondary("name"));
 const IS_FUNCTION = field("value", { all: [kinds("arrow_function function_expression"), BODY] });
 
 const javascript: Grammar = {
@@ -77,7 +80,7 @@ const c: Grammar = {
   others: [
     named("struct_specifier enum_specifier union_specifier", "name", field("body", { regex: "" })),
     named("type_definition", "declarator"),
-    declaring("declaration"),
+    declaring("declaration", secondary("declarator")),
   ],
   calls: [named("call_expression", "function")],
 };
@@ -115,19 +118,19 @@ export const GRAMMARS: Partial<Record<Language, Grammar>> = {
     functions: [named("function_item", "name", BODY)],
     others: [
       named("struct_item enum_item trait_item type_item mod_item const_item static_item"),
-      named("impl_item", "type"),
+      named("impl_item", "type", secondary("type")),
     ],
     calls: [named("call_expression", "function")],
   },
   java: {
-    functions: [named("method_declaration constructor_declaration", "name", BODY)],
+    functions: [named("method_declaration", "name", BODY), CONSTRUCTOR],
     others: [named("class_declaration interface_declaration enum_declaration record_declaration")],
     calls: [named("method_invocation"), named("object_creation_expression", "type")],
   },
   c,
   cpp: { ...c, others: [...c.others, named("class_specifier", "name", field("body", { regex: "" }))] },
   csharp: {
-    functions: [named("method_declaration constructor_declaration local_function_statement", "name", BODY)],
+    functions: [named("method_declaration local_function_statement", "name", BODY), CONSTRUCTOR],
     others: [named("class_declaration interface_declaration struct_declaration enum_declaration record_declaration")],
     calls: [named("invocation_expression", "function"), named("object_creation_expression", "type")],
   },

@@ -1,5 +1,13 @@
-import { join } from "node:path";
+import { join, relative, sep } from "node:path";
 import { git } from "../../core/system/git.ts";
+
+/** Folders of installed packages, which are not the project's own even where git does not ignore them. */
+export const INSTALLED_FOLDERS = ["node_modules", "site-packages"];
+
+export const isInstalled = (root: string, file: string): boolean =>
+  relative(root, file)
+    .split(sep)
+    .some((name) => INSTALLED_FOLDERS.includes(name));
 
 export interface Wanted {
   /** Endings of file names, such as ".ts". */
@@ -14,7 +22,7 @@ export async function sourceFiles(folder: string, { extensions, words }: Wanted)
   const patterns = words ? ["-wF", ...words.flatMap((word) => ["-e", word])] : ["-e", ""];
   const paths = [
     ...[...new Set(extensions)].map((ending) => `:(icase)*${ending}`),
-    ...["node_modules", "site-packages"].map((name) => `:(exclude,glob)**/${name}/**`),
+    ...INSTALLED_FOLDERS.map((name) => `:(exclude,glob)**/${name}/**`),
   ];
   const options = ["--exclude-standard", "--no-full-name", "--no-color", "-lzI", ...patterns, "--", ...paths];
   const listed = await git(folder, "grep", "--no-index", ...options).catch((error) =>

@@ -20,6 +20,8 @@ export interface Mention {
 
 export interface Definition extends Mention, Pick<Span, "start" | "end" | "endLine"> {
   isFunction: boolean;
+  /** It repeats a name whose home is elsewhere, as a prototype, a constructor or an `impl` block does. */
+  isSecondary: boolean;
   startLine: number;
   /** Its text up to the body, or its first line. */
   header: string;
@@ -31,6 +33,9 @@ export interface Symbols {
   definitions: Definition[];
   calls: Mention[];
 }
+
+/** Whether a name is this word, apart from signs as in `#private` or `empty?`. */
+export const isNamed = ({ name }: Mention, word: string): boolean => name.replace(/[#?!]/g, "") === word;
 
 /** The endings of the files whose definitions and calls can be read. */
 export const symbolExtensions = (): string[] => (Object.keys(GRAMMARS) as Language[]).flatMap(extensionsOf);
@@ -93,7 +98,7 @@ function mentionOf({ file, captures: { NAME } }: SyntaxNode): Mention[] {
 
 function definitionOf(node: SyntaxNode): Definition[] {
   const { text, start, end, line: startLine, endLine } = node;
-  const { BODY: body, NAME: name } = node.captures;
+  const { BODY: body, NAME: name, SECONDARY: secondary } = node.captures;
   const head = body ? Buffer.from(text).toString("utf8", 0, body.start - start) : undefined;
   return mentionOf(node).map((mention) => ({
     ...mention,
@@ -102,6 +107,7 @@ function definitionOf(node: SyntaxNode): Definition[] {
     startLine,
     endLine,
     isFunction: Boolean(body) || /^(?:\w+ )*(?:def|fun) /.test(text),
+    isSecondary: Boolean(secondary),
     header: head ?? text.split("\n", (name?.line ?? startLine) - startLine + 1).join("\n"),
     body: body && { line: body.line, endLine: body.endLine },
   }));

@@ -9,7 +9,7 @@ import { isAlive, type Owner, processWithId } from "../../../core/system/owner.t
 import { packageRoot, stateFolder } from "../../../core/system/paths.ts";
 import { unsupervisedEnv } from "../../../core/system/processes.ts";
 import { socketAddress } from "../../../core/system/windows.ts";
-import { type Reply, type Request, socketPath } from "./protocol.ts";
+import { type Reply, type Request, type Running, socketPath } from "./protocol.ts";
 
 /** A daemon that has not greeted a client by then is hung. */
 const GREETING_MS = 8000;
@@ -23,8 +23,9 @@ export class DaemonClient {
 
   constructor(private readonly store: Store) {}
 
-  get running(): boolean {
-    return this.owner() !== undefined;
+  /** Starts no daemon. */
+  async running(signal: AbortSignal): Promise<Running[]> {
+    return this.owner() ? this.ask({ kind: "status" }, signal) : [];
   }
 
   async ask<Result>(request: Request, signal: AbortSignal): Promise<Result> {

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import {
   CancellationTokenSource,
@@ -87,10 +88,9 @@ export class Connection {
   }
 
   notify(method: string, params: object): void {
+    const send = async (): Promise<void> => this.rpc.sendNotification(method, params);
     // A write fails only when the server is gone, which its exit reports.
-    void Promise.resolve()
-      .then(() => this.rpc.sendNotification(method, params))
-      .catch(() => {});
+    send().catch(() => {});
   }
 
   /** A server that does not answer in time counts as hung and is stopped, even if the client has given up by then. */
@@ -116,8 +116,6 @@ export class Connection {
   }
 
   private async send<Result>(method: string, params: object, cancellation: CancellationTokenSource): Promise<Result> {
-    // Notifications go out a microtask later, and must stay ahead.
-    await Promise.resolve();
     while (!this.ended.aborted && !cancellation.token.isCancellationRequested) {
       try {
         return await this.rpc.sendRequest<Result>(method, params, cancellation.token);
@@ -125,7 +123,7 @@ export class Connection {
         const refused = error instanceof ResponseError && error.code !== ErrorCodes.MessageWriteError;
         if (refused && !RETRY_CODES.includes(error.code))
           throw new Error(`${this.launch.id} failed: ${clip(error.message, 300)}`);
-        await new Promise((resolve) => setTimeout(resolve, RETRY_AFTER_MS));
+        await delay(RETRY_AFTER_MS);
       }
     }
     throw this.ended.reason ?? new Error("cancelled");

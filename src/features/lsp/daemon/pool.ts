@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { Connection } from "./connection.ts";
 import type { Job, Running, Task } from "./protocol.ts";
 import { Workspace } from "./workspace.ts";
@@ -44,7 +45,8 @@ export class Pool {
 
   reap(): void {
     for (const { jobs, idleAt, connection } of this.entries.values()) {
-      if (!jobs && Date.now() >= idleAt) connection.stop("was idle");
+      // A worktree goes once it is merged, and may be made anew in the same place.
+      if (!jobs && (Date.now() >= idleAt || !existsSync(connection.launch.root))) connection.stop("was idle");
     }
   }
 

@@ -1,7 +1,7 @@
 import type { Belay } from "../../core/belay.ts";
 import type { Hook } from "../../core/feature.ts";
 import type { Session } from "../../core/session.ts";
-import { currentView } from "./anchors.ts";
+import { viewIfText } from "./anchors.ts";
 import { toText } from "./document.ts";
 import { usesAnchors } from "./settings.ts";
 import { MAX_SHOWN_CHARACTERS, type View } from "./view.ts";
@@ -9,15 +9,6 @@ import { MAX_SHOWN_CHARACTERS, type View } from "./view.ts";
 const NUMBERED = /^(\d+): /;
 const NOT_UTF8 = "\uFFFD can stand for bytes that are not UTF-8. edit keeps them on the lines that you leave alone.";
 const HIT = /^ {2}Line (\d+): (.*)$/s;
-
-/** Undefined for what has no lines to anchor: a folder, an image, a file past the limits. */
-export function viewIfText(belay: Belay, session: Session, path: string): View | undefined {
-  try {
-    return currentView(belay, session, path);
-  } catch {
-    return undefined;
-  }
-}
 
 /**
  * Puts anchors on the `42: text` rows of a read. They are written anew from the file, so that an anchor stands for
