@@ -113,8 +113,8 @@ test("a broken file or hook is named, and the rest run", async () => {
     [
       "settings.json:2 is skipped",
       "Invalid regular expression",
-      "only hooks of type command",
       'Did you mean "PreToolUse"?',
+      "run only in Claude Code: PreToolUse (type prompt).",
     ].map((text) => expect.stringContaining(text)),
   );
 });
@@ -188,4 +188,22 @@ test.each([
     can: { loads: { places } },
   });
   expect([await denial("read"), belay.agents.length]).toEqual(expected);
+});
+
+test("hooks that only Claude Code can run are named in other hosts, and are no fault", async () => {
+  const hooks = { ...on("PermissionRequest", "true").hooks, ...on("Stop", undefined, { type: "http" }).hooks };
+  const project = tempProject({ [USER]: { hooks } });
+  const problem = expect.stringMatching(/run only in Claude Code: PermissionRequest, Stop \(type http\)/);
+  const elsewhere = start(project);
+  const inClaude = start(project, { can: { loads: { places: [".claude/settings.json"] } } });
+  for (const { denial } of [elsewhere, inClaude]) await denial("read");
+  expect([elsewhere.notices, inClaude.notices]).toEqual([[problem], []]);
+  expect(await claudeCode.doctor(elsewhere.belay)).toMatchObject([{ problem, warning: true }]);
+});
+
+test("a permission prompt raises Notification", async () => {
+  const project = tempProject({ [USER]: on("Notification", "cat > said", { matcher: "permission_prompt" }) });
+  const { belay, session } = start(project);
+  await belay.asks.open(session, "ask", { kind: "permission", text: "Run make?" });
+  await expect.poll(() => project.read("said"), { timeout: 10_000 }).toContain("Run make?");
 });

@@ -15,15 +15,18 @@ export {
   pluginVariables,
   withVariables,
 } from "./plugins.ts";
-export { readJson } from "./settings.ts";
+export { readJson, settingsFiles } from "./settings.ts";
 export { claudeCodeSettings };
 
 export const claudeCode = defineFeature({
   name: "claude-code",
   config: claudeCodeSettings,
-  async trustables(project, report = () => {}) {
-    if (!project.config.read(claudeCodeSettings).claude_code.hooks) return [];
-    return hookFiles(project, report).flatMap(({ trustable }) => trustable ?? []);
+  trustables: async (project, report) => hookFiles(project, report).flatMap(({ trustable }) => trustable ?? []),
+  async doctor(project) {
+    const fix = "To have one run in other hosts, write it as a command, on an event that Belay raises.";
+    return hookFiles(project).flatMap(({ unsupported }) =>
+      unsupported ? { problem: unsupported, fix, warning: true } : [],
+    );
   },
   setup: (belay, { claude_code }) => ({
     ...(claude_code.hooks && claudeHooks(belay)),

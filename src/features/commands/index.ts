@@ -4,9 +4,8 @@ import { clip, fill } from "../../core/text.ts";
 import { expand, isHostsOwn, libraryOf, type Skill, skillText } from "../skills/index.ts";
 import delegate from "./delegate.md";
 
-function commandFor(belay: Belay, { name, description, frontMatter }: Skill): Command {
+function commandFor(belay: Belay, { name, description, frontMatter, inChild }: Skill): Command {
   const agent = frontMatter.text("agent");
-  const inChild = frontMatter.text("context") === "fork" || frontMatter.text("subtask") === "true";
   const hint = frontMatter.text("argument-hint")?.replace(/^\["(.*)"\]$/, "[$1]");
   return {
     name,

@@ -200,3 +200,12 @@ test("OAuth: logs in, keeps tokens private, refreshes, steps up and logs out", a
   expect(readdirSync(folder)).toEqual([]);
   await expect(echo()).rejects.toThrow("belay mcp oauth login vault");
 });
+
+test("a server that the user declined in Claude Code's settings is left out", () => {
+  const { belay } = tempProject({
+    ".mcp.json": { mcpServers: { db: { command: "db" }, docs: { command: "docs" } } },
+    ".claude/settings.local.json": { disabledMcpjsonServers: ["db"] },
+  }).open(features);
+  const ofRepository = new Catalog(belay).all().filter(({ origin }) => origin === "repository");
+  expect(ofRepository.map(({ name }) => name)).toEqual(["docs"]);
+});

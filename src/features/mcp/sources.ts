@@ -7,7 +7,14 @@ import { placesOf, userPlace } from "../../core/prompts/places.ts";
 import type { Place } from "../../core/prompts/prompt-files.ts";
 import { readText } from "../../core/system/files.ts";
 import { clip, messageOf } from "../../core/text.ts";
-import { claudeCodeSettings, claudeVariables, enabledPlugins, pluginPaths, readJson } from "../claude-code/index.ts";
+import {
+  claudeCodeSettings,
+  claudeVariables,
+  enabledPlugins,
+  pluginPaths,
+  readJson,
+  settingsFiles,
+} from "../claude-code/index.ts";
 import type { Skill } from "../skills/index.ts";
 import type { Server } from "./server.ts";
 import { definition, mcpSettings } from "./settings.ts";
@@ -39,9 +46,11 @@ export class Sources {
     const local = state.projects?.[project.directory] ?? state.projects?.[project.root];
     const files = placesOf(project, [".mcp.json", ".claude/.mcp.json"]).filter(({ fromRepository }) => fromRepository);
     const switchedOff = [local?.disabledMcpjsonServers, local?.disabledMcpServers].flat();
+    const declined = settingsFiles(project, () => {}).flatMap(({ settings }) => settings.disabledMcpjsonServers);
     return [
       ...this.listed(local?.mcpServers, place),
-      ...[...files, userPlace(".claude/.mcp.json")].flatMap((file) => this.inFile(file)),
+      ...files.flatMap((file) => this.inFile(file)).filter(({ name }) => !declined.includes(name)),
+      ...this.inFile(userPlace(".claude/.mcp.json")),
       ...this.listed(state.mcpServers, place),
       ...enabledPlugins(project).flatMap((plugin) => {
         const inline = isObject(plugin.manifest.mcpServers) ? plugin.manifest.mcpServers : undefined;

@@ -15,15 +15,17 @@ export interface Step {
 }
 
 const MAX_STEPS = 1000;
-const MARKS: Record<string, Mark> = { x: "done", X: "done", "~": "blocked" };
+const MARKS: Record<string, Mark> = { x: "done", X: "done", "✓": "done", "✔": "done", "✅": "done", "~": "blocked" };
 const BOXES: Record<Mark, string> = { open: "[ ]", done: "[x]", blocked: "[~]" };
 
 const FENCE = /^\s*(?:[-*+]\s+)?(`{3,}(?!.*`)|~{3,})/;
 const HEADING = /^ {0,3}(#{1,6})\s+(.*)$/;
-const CHECKBOX = /^(\s*)(?:[-*+]|(\d+)[.)])\s*\[([ xX~]?)\](?!\()\s*(.*)$/;
+/** Any mark makes a box, such as the `[-]` and `[/]` of other tools, and one that is not known leaves it open. */
+const CHECKBOX = /^(\s*)(?:[-*+]|(\d+)[.)])\s*\[ *([xX]|[^\w\s\]]?)\uFE0F? *\](?!\()\s*(.*)$/u;
 const LABEL = /^[*_]*(?:(?:step|task)\s+)?(F?\d+(?:\.\d+)*)[*_]*[.):][*_]*\s+(.*)$/i;
 const FIELD = /^\s*(?:[-*+]\s+(?:\[.\]\s+)?)?[*_]*(checks?|after|depends on|blocked by)[*_]*\s*:[*_]*\s*(.*)$/i;
 const INLINE_FIELD = /[(—–|;,.-]\s*[*_]*(checks?|after|depends on|blocked by)[*_]*:[*_]*\s*(.*)$/i;
+const LOOSE_CHECK = /^[\s*_+-]*checks?[*_]*:[\s*_]*`/i;
 const CODE_SPAN = /(`+)(.+?)\1(?!`)/g;
 
 /** Lines, each with its own ending. */
@@ -49,13 +51,15 @@ export function parsePlan(text: string): Step[] {
   let section = "";
   let sectionLevel = 0;
   let fence: string | undefined;
+  let fenceLine = 0;
   let step: Step | undefined;
   let stepIndent = 0;
   for (const [index, raw] of linesOf(plain(text)).entries()) {
     const line = raw.trimEnd().replaceAll("\t", "    ");
     const fenceMark = FENCE.exec(line)?.[1];
     if (fence || fenceMark) {
-      fence = !fence ? fenceMark : fenceMark?.startsWith(fence) ? undefined : fence;
+      if (!fence) [fence, fenceLine] = [fenceMark, index];
+      else if (fenceMark?.startsWith(fence)) fence = undefined;
       continue;
     }
     const [, hashes, heading = ""] = HEADING.exec(line) ?? [];
@@ -83,9 +87,13 @@ export function parsePlan(text: string): Step[] {
       [step, stepIndent] = [entry, indent.length];
       readFields(step, INLINE_FIELD.exec(title), index);
     } else if (step) readFields(step, FIELD.exec(line), index);
+    else if (section && LOOSE_CHECK.test(line)) throw new Error(`the check on line ${index + 1} is under no step`);
   }
-  const steps = found.filter((each) => each.section || !sections.has("todo")).map(({ section, ...each }) => each);
-  return labelled(steps);
+  if (fence) throw new Error(`the code block on line ${fenceLine + 1} is never closed`);
+  const isStep = (box: { section: string }): boolean => !!box.section || !sections.has("todo");
+  const stray = found.find((box) => !isStep(box) && box.checks.length);
+  if (stray) throw new Error(`the step on line ${stray.line + 1} has a check, but is not under the TODOs heading`);
+  return labelled(found.filter(isStep).map(({ section, ...each }) => each));
 }
 
 function readFields(step: Step, field: RegExpExecArray | null, index: number): void {
@@ -103,7 +111,7 @@ function readFields(step: Step, field: RegExpExecArray | null, index: number): v
     }
   } else if (!/^(?:none|n\/a|manual)\b/i.test(own)) {
     // Only the commands that lead the value count: in "`make` prints `ok`", ok is none.
-    const leading = /^(?:run\s+)?(?:(?:and|[,\s])*(`+).+?\1(?!`))+/i.exec(own)?.[0];
+    const leading = /^(?:run\s+)?(?:(?:and|then|&&|[,;+\s])*(`+).+?\1(?!`))+/i.exec(own)?.[0];
     if (!leading) throw new Error(`the check on line ${index + 1} must be a command in backticks`);
     step.checks.push(...[...leading.matchAll(CODE_SPAN)].map(([, , command = ""]) => command.trim()));
   }
@@ -147,6 +155,6 @@ export function unhindered(unfinished: Step[]): Step[] {
 /** The plan with one step's box changed, and every other byte as it was. */
 export function withMark(text: string, { line }: Step, mark: Mark): string {
   return linesOf(text)
-    .map((each, index) => (index === line ? each.replace(/\[[^\]]{0,2}\]/, BOXES[mark]) : each))
+    .map((each, index) => (index === line ? each.replace(/\[[^\]]*\]/, BOXES[mark]) : each))
     .join("");
 }

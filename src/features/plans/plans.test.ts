@@ -93,6 +93,9 @@ test.each([
   [PLAN.replace("1, 2", "7"), "step 3 comes after a step that does not exist"],
   [PLAN.replace("1, 2", "F1"), "steps 3, F1 wait for each other"],
   [Buffer.from(PLAN, "utf16le"), "not UTF-8"],
+  [PLAN.replace("example\n```", "example"), "the code block on line 9 is never closed"],
+  [PLAN.replace("  - Check", "### Details\n- Check"), "the check on line 7 is under no step"],
+  [`${PLAN}## Phase 2\n- [ ] 4. More (check: \`make\`)`, "line 18 has a check, but is not under the TODOs heading"],
   ["Only prose.", "has no steps"],
 ])("says what is wrong with a plan: %#", async (text, problem) => {
   expect(await drive(await withPlan(text)).start("site")).toContain(problem);
@@ -213,4 +216,21 @@ test("a run's report counts a plan as verified only if a check was seen to fail 
     await endTurn();
     expect(reportOnPlan(belay, session.id, belay.journal.read(session.id)).verified).toBe(failsFirst);
   }
+});
+
+test("a box with another tool's mark is a step, and every command that leads a check counts", async () => {
+  const project = await withPlan("- [-] a\n  Check: `true` && `false`\n- [✅] b\n- [ x ] c\n- [/] d\n- [1](link)\n");
+  const { start, call } = drive(project);
+  expect(await start()).toContain("2 of 4 steps");
+  expect(await call("plan_step", { step: 1 })).toContain("`false` failed");
+  await call("plan_step", { step: 2, blocked: "no" });
+  expect(project.read(FILE)).toContain("\n- [~] b\n");
+});
+
+test("resuming a plan names the checks that have left it", async () => {
+  const { start, rewrite, notices } = drive(await withPlan());
+  await start();
+  await rewrite((text) => text.replace("test -f a", "true"));
+  await start();
+  expect(notices).toEqual(["The plan no longer has these checks: test -f a"]);
 });

@@ -26,5 +26,8 @@ export function reportOnPlan(project: Project, sessionId: string, entries: Journ
       };
     });
   });
-  return reportOn({ status: work.status, criteria, changedFiles: [] });
+  const changed = entries.flatMap((entry) =>
+    entry.type === "changes" ? entry.data.files.map(({ path }) => path) : [],
+  );
+  return reportOn({ status: work.status, criteria, changedFiles: [...new Set(changed)] });
 }

@@ -123,6 +123,11 @@ export function startWork(belay: Belay): Command {
       // The user may have cleared the way since.
       for (const { id } of steps.filter(({ mark }) => mark === "blocked")) setMark(belay, file, id, "open");
 
+      // The agent may be the one who took them out.
+      const checks = steps.flatMap((step) => step.checks);
+      const dropped = resumed?.pinned.flatMap((step) => step.checks).filter((check) => !checks.includes(check));
+      if (dropped?.length) belay.notify(session, `The plan no longer has these checks: ${dropped.join(", ")}`);
+
       const other = plans.running(session.id);
       if (other) plans.save({ ...other, status: "paused" });
       plans.save({

@@ -68,7 +68,7 @@ export async function expand(belay: Belay, skill: Skill, typed: string, asker: A
     // The host's rules cannot judge a command whose words the model supplies out of their sight.
     if (asker.permit && args && /\$\{?(ARGUMENTS|[\d@*])/.test(script)) return `[Not run. Run it yourself: ${command}]`;
     await asker.permit?.({ kind: "shell", command: withVariables(script, variables) });
-    const result = await runProgram(shellProgram("bash"), ["-c", script, ...parameters], {
+    const result = await runProgram(shellProgram("bash"), ["--norc", "-c", script, ...parameters], {
       cwd: belay.directory,
       env: { ...process.env, ...variables, ARGUMENTS: args },
       timeoutMs: SHELL_LIMIT_MS,

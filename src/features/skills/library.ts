@@ -1,6 +1,7 @@
 import { basename, dirname, relative, sep } from "node:path";
 import picomatch from "picomatch";
 import { coreSettings } from "../../core/config/schema.ts";
+import { oncePer } from "../../core/once-per.ts";
 import type { Project } from "../../core/project.ts";
 import { FrontMatter } from "../../core/prompts/front-matter.ts";
 import type { HostSkill } from "../../core/prompts/host-files.ts";
@@ -23,14 +24,8 @@ const COMMAND_FOLDERS = [
   ".agents/commands",
 ];
 
-const libraries = new WeakMap<Project, Library>();
-
 /** The skills and commands of a project. */
-export function libraryOf(project: Project): Library {
-  const library = libraries.get(project) ?? new Library(project);
-  libraries.set(project, library);
-  return library;
-}
+export const libraryOf = oncePer((project: Project) => new Library(project));
 
 export class Library {
   /** Faults in the files, for the user. */

@@ -24,6 +24,8 @@ export interface Skill {
   /** Whether the model may load it, and whether the user may. */
   forModel: boolean;
   forUser: boolean;
+  /** As a slash command, it is meant for a sub-agent. */
+  inChild: boolean;
 }
 
 export type Origin = Pick<Skill, "kind" | "plugin"> & { isCommand?: boolean };
@@ -49,6 +51,7 @@ export function skillFrom(
     isCommand,
     forModel: !frontMatter.flag("disable-model-invocation"),
     forUser: frontMatter.flag("user-invocable") ?? true,
+    inChild: frontMatter.flag("subtask") ?? frontMatter.text("context")?.toLowerCase() === "fork",
   };
 }
 

@@ -126,3 +126,8 @@ test("a skill that the host lists is not listed again, and an agent's own come o
   expect([await belay.onPrompt(session, "more"), await load("native")].join()).not.toContain("NATIVE_BODY");
   expect(await belay.onCompaction(session)).toContain("NATIVE_BODY");
 });
+
+test.each(["context: Fork", "subtask: True", "subtask: yes # as before"])("%s hands a command on", async (head) => {
+  const { slash } = start(tempProject({ ".belay/commands/audit.md": skill(head) }));
+  expect(await slash("audit")).toMatch(/^Hand this.*sub-agent.*Do it/s);
+});

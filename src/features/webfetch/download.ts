@@ -3,6 +3,7 @@ import { lookup } from "node:dns/promises";
 import { once, setMaxListeners } from "node:events";
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
+import { brotliDecompressSync, unzipSync } from "node:zlib";
 import { matchesWildcard } from "../../core/text.ts";
 import { isPrivate } from "./addresses.ts";
 
@@ -61,7 +62,11 @@ async function bodyOf(response: IncomingMessage): Promise<Buffer> {
     if (size > MAX_MEGABYTES * 2 ** 20) throw new Error(`The page is larger than ${MAX_MEGABYTES} MB.`);
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks);
+  // Some servers compress whatever the request says.
+  const encoding = response.headers["content-encoding"] ?? "";
+  const unpack = encoding === "br" ? brotliDecompressSync : /gzip|deflate/.test(encoding) ? unzipSync : undefined;
+  const body = Buffer.concat(chunks);
+  return unpack?.(body, { maxOutputLength: MAX_MEGABYTES * 2 ** 20 }) ?? body;
 }
 
 export async function download(first: URL, limits: Limits): Promise<Download> {

@@ -1,4 +1,5 @@
 import { createServer } from "node:http";
+import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { runTool } from "../../core/tools/run.ts";
 import { isPrivate } from "./addresses.ts";
@@ -36,6 +37,14 @@ test("gives a page in each format and in its own charset, and other text as it i
   expect(await fetch(site.url, { format: "text" })).toBe("Café\n\nSee this");
   expect(await fetch(site.url, { format: "html" })).toBe(html);
   expect(await fetch(`http://localhost:${site.port}/data`)).toBe('{"a":"<b>"}');
+});
+
+test("unpacks a page that comes compressed unasked, within the size limit", async () => {
+  const site = await serve((path, reply) =>
+    reply.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(path === "/" ? "Hello" : Buffer.alloc(6e6))),
+  );
+  expect(await fetcher([site.host])(site.url)).toBe("Hello");
+  await expect(fetcher([site.host])(`${site.url}/large`)).rejects.toThrow("larger than");
 });
 
 test("keeps to its limits of size, time and redirects, and names other faults", async () => {

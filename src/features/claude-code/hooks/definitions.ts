@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { isObject, type Json } from "../../../core/config/jsonc.ts";
 import type { Project } from "../../../core/project.ts";
@@ -6,7 +7,7 @@ import { scriptFingerprints } from "../../../core/prompts/scripts.ts";
 import { suggest } from "../../../core/text.ts";
 import type { Trustable } from "../../../core/trust.ts";
 import { type ClaudePlugin, claudeVariables, enabledPlugins, PLUGINS, pluginPaths } from "../plugins.ts";
-import { type Report, readJson, type SettingsFile, settingsFiles } from "../settings.ts";
+import { claudeCodeSettings, type Report, readJson, type SettingsFile, settingsFiles } from "../settings.ts";
 
 const EVENTS = [
   "SessionStart",
@@ -22,6 +23,8 @@ const EVENTS = [
   "SessionEnd",
 ] as const;
 
+const MAX_TYPOS = 2;
+
 export type HookEvent = (typeof EVENTS)[number];
 
 /** Keys count in any case, and a null value is none. */
@@ -32,11 +35,9 @@ const tidied = (value: unknown): unknown =>
 
 const group = z.object({ matcher: z.string().optional(), hooks: z.array(z.unknown()) });
 
+const kindOfHandler = z.object({ type: z.string().trim().toLowerCase().default("command") });
+
 const handler = z.object({
-  type: z
-    .string()
-    .regex(/^\s*command\s*$/i, "only hooks of type command run outside Claude Code")
-    .default("command"),
   command: z.string().min(1),
   args: z.array(z.string()).optional(),
   timeout: z.coerce.number().positive().optional(),
@@ -55,12 +56,15 @@ export interface HookFile {
   /** `.claude/settings.json` or `.claude/plugins`. */
   kind: string;
   handlers: Handler[];
+  /** Tells the user of the hooks that only Claude Code can run, if there are any. */
+  unsupported?: string;
   /** Set for a repository's file. */
   trustable?: Trustable;
 }
 
 /** The hooks of the settings files and the enabled plugins. They add up. */
-export function hookFiles(project: Project, report: Report): HookFile[] {
+export function hookFiles(project: Project, report: Report = () => {}): HookFile[] {
+  if (!project.config.read(claudeCodeSettings).claude_code.hooks) return [];
   const settings = settingsFiles(project, report);
   const switchedOff = settings.filter((file) => file.settings.disableAllHooks === true);
   // A repository can switch off its own hooks, but not the user's.
@@ -69,14 +73,18 @@ export function hookFiles(project: Project, report: Report): HookFile[] {
   const userEnv = Object.assign({}, ...own.toReversed().map(envOf));
 
   const fromSettings = (switchedOff.length ? own : settings).map((file): HookFile => {
-    const handlers = handlersOf(file, { ...userEnv, ...envOf(file), ...claudeVariables(project) }, report);
+    const { handlers, unsupported } = hooksIn(
+      file,
+      { ...userEnv, ...envOf(file), ...claudeVariables(project) },
+      report,
+    );
     const trustable = file.fromRepository && handlers.length ? trustableOf(project, file, handlers) : undefined;
-    return { kind: ".claude/settings.json", handlers, trustable };
+    return { kind: ".claude/settings.json", handlers, unsupported, trustable };
   });
   const fromPlugins = enabledPlugins(project, report).flatMap((plugin) =>
     pluginFiles(project, plugin, report).map((file) => ({
       kind: PLUGINS,
-      handlers: handlersOf(file, { ...userEnv, ...claudeVariables(project, plugin) }, report),
+      ...hooksIn(file, { ...userEnv, ...claudeVariables(project, plugin) }, report),
     })),
   );
   return [...fromSettings, ...fromPlugins];
@@ -104,7 +112,16 @@ function pluginFiles(project: Project, plugin: ClaudePlugin, report: Report): Se
 const envOf = ({ settings: { env } }: SettingsFile): Record<string, string> =>
   Object.fromEntries(Object.entries(isObject(env) ? env : {}).map(([name, value]) => [name, String(value)]));
 
-function handlersOf({ path: file, settings }: SettingsFile, env: Record<string, string>, report: Report): Handler[] {
+function hooksIn(
+  { path: file, settings }: SettingsFile,
+  env: Record<string, string>,
+  report: Report,
+): Pick<HookFile, "handlers" | "unsupported"> {
+  const left = new Set<string>();
+  const leave = (what: string): Handler[] => {
+    left.add(what);
+    return [];
+  };
   const each = <T>(what: string, items: unknown, read: (item: unknown) => T[]): T[] =>
     [items].flat().flatMap((item) => {
       try {
@@ -119,21 +136,27 @@ function handlersOf({ path: file, settings }: SettingsFile, env: Record<string, 
   const events = each("hooks", [(tidied(settings) as Json).hooks ?? {}], (hooks) =>
     Object.entries(z.record(z.string(), z.unknown()).parse(hooks) as Json),
   );
-  return events.flatMap(([name, groups]) =>
+  const handlers = events.flatMap(([name, groups]) =>
     each(`a ${name} hook`, groups, (item) => {
       const event = EVENTS.find((known) => known.toLowerCase() === name.toLowerCase());
-      if (!event) throw new Error(`Belay has no such event. ${suggest(name, [...EVENTS])}`);
+      if (!event && EVENTS.every((known) => distance(known, name) > MAX_TYPOS)) return leave(name);
+      if (!event) throw new Error(`there is no such event. ${suggest(name, [...EVENTS])}`);
       const { matcher = "", hooks } = group.parse(tidied(item));
+      // Throws if the matcher is a broken regular expression.
       matches(matcher, []);
-      return each(`a ${name} hook`, hooks, (hook) => [{ ...handler.parse(tidied(hook)), event, matcher, file, env }]);
+      return each(`a ${name} hook`, hooks.map(tidied), (hook) => {
+        const { type } = kindOfHandler.parse(hook);
+        if (type !== "command") return leave(`${event}${matcher && ` for ${matcher}`} (type ${type})`);
+        return [{ ...handler.parse(hook), event, matcher, file, env }];
+      });
     }),
   );
+  const unsupported = `These hooks in ${file} run only in Claude Code: ${[...left].join(", ")}.`;
+  return { handlers, unsupported: left.size ? unsupported : undefined };
 }
 
 function trustableOf({ root, directory }: Project, file: SettingsFile, handlers: Handler[]): Trustable {
-  const lines = handlers.map(
-    ({ event, file: _file, env: _env, type: _type, ...rest }) => `${event} ${JSON.stringify(rest)}`,
-  );
+  const lines = handlers.map(({ event, file: _file, env: _env, ...rest }) => `${event} ${JSON.stringify(rest)}`);
   const env = Object.entries(envOf(file)).map(([name, value]) => `with ${name}=${JSON.stringify(value)}`);
   const commands = handlers.flatMap(({ command, args = [] }) => [command, ...args]);
   const scripts = scriptFingerprints(root, [root, directory], commands);

@@ -42,6 +42,13 @@ export function claudeHooks(belay: Belay): Pick<FeatureParts, "hooks" | "dispose
       await runner.fire(session, "SessionEnd", { names: [reason], fields: { reason } });
   }
 
+  /** Nothing waits for these hooks. */
+  function notify(session: Session, type: string, message: string): void {
+    runner
+      .fire(session, "Notification", { names: [type], fields: { notification_type: type, message } })
+      .catch((error) => log("Cannot run hooks", error));
+  }
+
   const aboutTool = ({ id }: ToolCall, use: ToolUse, more: object = {}): Occasion => ({
     names: use.names,
     use,
@@ -105,12 +112,11 @@ export function claudeHooks(belay: Belay): Pick<FeatureParts, "hooks" | "dispose
       };
     },
     settled({ session, outcome }) {
-      if (session.parent || outcome.status === "aborted") return;
-      const fields = { notification_type: "idle_prompt", message: "The agent is waiting for your input" };
-      runner
-        .fire(session, "Notification", { names: ["idle_prompt"], fields })
-        .catch((error) => log("Cannot run hooks", error));
+      if (!session.parent && outcome.status !== "aborted")
+        notify(session, "idle_prompt", "The agent is waiting for your input");
     },
+    asking: ({ session, kind, text }) =>
+      notify(session, kind === "permission" ? "permission_prompt" : "elicitation_dialog", text),
     abort: ({ session }) => runner.abort(session),
     deleted: ({ session }) => end(session, "clear"),
   };

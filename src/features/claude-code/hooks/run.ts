@@ -3,6 +3,7 @@ import type { Json } from "../../../core/config/jsonc.ts";
 import { runProgram } from "../../../core/system/processes.ts";
 import { shellWords } from "../../../core/system/windows.ts";
 import { clip, messageOf } from "../../../core/text.ts";
+import { parseOrKeep } from "../../../core/tools/open-arguments.ts";
 import { withVariables } from "../plugins.ts";
 import type { Handler } from "./definitions.ts";
 
@@ -73,7 +74,7 @@ export async function runHandler(handler: Handler, payload: Json, cwd: string, s
 }
 
 function interpret({ event }: Handler, stdout: string, name: string): Answer {
-  const answer = printed.safeParse(jsonIn(stdout)).data;
+  const answer = printed.safeParse(parseOrKeep(stdout)).data;
   if (!answer) return event === "SessionStart" || event === "UserPromptSubmit" ? { context: bounded(stdout) } : {};
   const { permissionDecision, permissionDecisionReason, additionalContext, updatedInput } = answer.hookSpecificOutput;
   const reason = bounded(permissionDecisionReason ?? answer.reason) || `${name} refused it.`;
@@ -88,12 +89,4 @@ function interpret({ event }: Handler, stdout: string, name: string): Answer {
     updatedInput,
     notice: bounded(answer.systemMessage),
   };
-}
-
-function jsonIn(stdout: string): unknown {
-  try {
-    return JSON.parse(stdout);
-  } catch {
-    return undefined;
-  }
 }

@@ -90,6 +90,7 @@ export class HookRunner {
     const { belay } = this;
     const files = hookFiles(belay, (problem) => belay.warn(problem, session)) //
       .filter(({ kind }) => !belay.host.can.loads?.places.includes(kind));
+    for (const { unsupported } of files) if (unsupported) belay.warn(unsupported, session);
     const waiting = files.filter(({ trustable }) => trustable && !belay.trust.allows(trustable));
     if (waiting.length) {
       const names = waiting.map(({ trustable }) => trustable?.file).join(" and ");

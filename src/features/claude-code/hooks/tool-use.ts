@@ -4,6 +4,7 @@ import type { ToolCall, ToolKind } from "../../../core/events.ts";
 import { slashedRoute } from "../../../core/system/paths.ts";
 import { parseShell } from "../../../core/system/shell-syntax.ts";
 import { posixPath } from "../../../core/system/windows.ts";
+import { matchesWildcard } from "../../../core/text.ts";
 
 /** A tool call as Claude Code would have shown it to a hook. */
 export interface ToolUse {
@@ -98,11 +99,10 @@ export async function satisfies(condition: string, { names, input }: ToolUse, ro
     );
   }
   if (typeof input.command !== "string") return true;
-  const source = pattern
-    .replace(/[.+?^${}()|[\]\\]/g, "\\$&")
-    .replace(/[ :]\*$/, "( *)?")
-    .replaceAll("*", ".*");
-  const wanted = new RegExp(`^(\\w+=\\S* +)*${source}$`, "s");
+  const isWanted = (command: string): boolean =>
+    [command, command.replace(/^(?:\w+=\S* +)+/, "")].some((text) =>
+      matchesWildcard(text, pattern.replace(/:\*$/, " *")),
+    );
   const line = await parseShell(input.command).catch(() => undefined);
-  return line?.commands.some((command) => wanted.test(command)) ?? true;
+  return line?.commands.some(isWanted) ?? true;
 }
