@@ -15,7 +15,8 @@ import { requireDirectory } from "./open-project.ts";
 import { examples, exitingWith, inProject } from "./options.ts";
 import { paint } from "./paint.ts";
 
-const SECRET = /(token|secret|password|api_?key|authorization)$|(^|\.)(headers|env)\.|^openclaw\.gateways\..*\.url$/i;
+const SECRET =
+  /(token|secret|password|key|credentials?|authorization)$|(^|\.)(headers|env)\.|^openclaw\.gateways\..*\.url$/i;
 
 const USER_ONLY = "mcp_env_allowlist";
 

@@ -1,5 +1,7 @@
 import type { Command } from "commander";
+import type { Project } from "../core/project.ts";
 import { printable } from "../core/text.ts";
+import type { Trustable } from "../core/trust.ts";
 import { openProject } from "./open-project.ts";
 import { examples, exitingWith, inProject } from "./options.ts";
 import { confirm } from "./terminal.ts";
@@ -27,9 +29,7 @@ async function trust({ directory, yes, list, revoke }: Options): Promise<number>
     console.log(`Nothing in ${project.root} is trusted now.`);
     return 0;
   }
-  const report = (problem: string): void => console.error(printable(problem));
-  const found = await Promise.all(project.features.map((feature) => feature.trustables?.(project, report) ?? []));
-  const items = [...project.config.trustables, ...found.flat()];
+  const items = await trustablesOf(project, (problem) => console.error(printable(problem)));
   for (const item of items) {
     const state = project.trust.allows(item) ? "trusted" : "not trusted yet";
     console.log(printable(`${item.kind} in ${item.file} (${state})\n  ${item.content.replaceAll("\n", "\n  ")}`));
@@ -40,4 +40,10 @@ async function trust({ directory, yes, list, revoke }: Options): Promise<number>
   project.trust.grant(items);
   console.log("Trusted, until they change. A host that is already running needs a restart.");
   return 0;
+}
+
+/** All that the repository asks for. Broken files go to `report`. */
+export async function trustablesOf(project: Project, report: (problem: string) => void): Promise<Trustable[]> {
+  const found = await Promise.all(project.features.map((feature) => feature.trustables?.(project, report) ?? []));
+  return [...project.config.trustables, ...found.flat()];
 }

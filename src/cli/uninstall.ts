@@ -1,6 +1,8 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import type { Command } from "commander";
 import { stateFolder } from "../core/system/paths.ts";
+import { worktreesFolder } from "../features/worktrees/index.ts";
 import { UsageError } from "../hosts/driver.ts";
 import { driverNamed, drivers } from "../hosts/index.ts";
 import { copyFolder } from "../hosts/lasting-copy.ts";
@@ -40,7 +42,15 @@ async function uninstall({ host, yes, dryRun, purge }: Options): Promise<number>
   if (!yes) requireTerminal();
   if (!yes && !(await confirm(`${steps.map((step) => `  ${step}\n`).join("")}Go ahead?`))) return 1;
   for (const driver of hosts) console.log(await driver.uninstall());
-  if (!staying) rmSync(purge ? stateFolder() : copyFolder(), { recursive: true, force: true });
-  if (purge) console.log(`Deleted ${stateFolder()}.`);
+  if (!staying) rmSync(copyFolder(), { recursive: true, force: true });
+  if (purge) console.log(deleteState());
   return 0;
+}
+
+/** Belay removes a worktree once it is merged, so one that is left may hold the only copy of someone's work. */
+function deleteState(): string {
+  const keepsWork = existsSync(worktreesFolder()) && readdirSync(worktreesFolder()).length > 0;
+  const doomed = keepsWork ? readdirSync(stateFolder()).map((name) => join(stateFolder(), name)) : [stateFolder()];
+  for (const path of doomed) if (path !== worktreesFolder()) rmSync(path, { recursive: true, force: true });
+  return `Deleted ${stateFolder()}${keepsWork ? `, except the unmerged work in ${worktreesFolder()}` : ""}.`;
 }

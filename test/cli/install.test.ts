@@ -1,4 +1,14 @@
-import { chmodSync, cpSync, existsSync, lstatSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { packageRoot } from "../../src/core/system/paths.ts";
@@ -90,6 +100,14 @@ test("a dry run writes nothing, nothing is asked without a terminal, and only --
   await install();
   await uninstall();
   expect(existsSync(machine.stateFolder)).toBe(true);
+  machine.write(join(machine.stateFolder, "worktrees/kept/work.txt"), "unmerged");
+  expect((await uninstall("--purge")).stdout).toContain("except the unmerged work");
+  expect(readdirSync(machine.stateFolder, { recursive: true }).sort()).toEqual([
+    "worktrees",
+    "worktrees/kept",
+    "worktrees/kept/work.txt",
+  ]);
+  rmSync(join(machine.stateFolder, "worktrees/kept"), { recursive: true });
   await uninstall("--purge");
   expect(existsSync(machine.stateFolder)).toBe(false);
 });

@@ -67,10 +67,6 @@ onEachHost(
         expect(result.refused).toEqual(["bash touch asked"]);
         const { model, temperature, max_tokens, max_completion_tokens } = of("kid")[0].body;
         expect([model, temperature, max_tokens ?? max_completion_tokens]).toEqual(["odd", 0.3, 77]);
-
-        const before = world.model.requests.length;
-        expect((await world.run(["--agent", "nobody", "work"])).result.reason).toContain('no agent "nobody"');
-        expect(world.model.requests).toHaveLength(before);
       },
     );
 

@@ -127,3 +127,26 @@ onEachHost(
   },
   ["claude"],
 );
+
+onEachHost(
+  (scenario, host) => {
+    scenario(
+      "belay run takes default_run_agent, and refuses an agent or a session that is not there",
+      async (world) => {
+        world.configure({ default_run_agent: "Hephaestus" });
+        const { result } = await world.run(["hi"]);
+        expect(world.journal.read(result.sessionId).find(({ type }) => type === "prompt").data.agent).toBe(
+          "hephaestus",
+        );
+        expect(await world.run(["--agent", "oracel", "hi"])).toMatchObject({
+          code: 2,
+          stderr: expect.stringContaining('"oracle"'),
+        });
+        expect((await world.run(["--session-id", "none", "hi"])).code).toBe(2);
+        expect(world.model.requests).toHaveLength(1);
+        if (host.name === "claude") expect((await world.run(["--agent", "general-purpose", "hi"])).code).toBe(0);
+      },
+    );
+  },
+  ["codex", "claude", "pi"],
+);

@@ -6,6 +6,7 @@ import { Store } from "../../core/store/store.ts";
 import { leftoverProcesses } from "../../core/system/leftovers.ts";
 import { ancestors, stateFolder } from "../../core/system/paths.ts";
 import { clip, messageOf } from "../../core/text.ts";
+import { trustablesOf } from "../trust.ts";
 
 export function checkStore(): Finding[] {
   const store = new Store();
@@ -46,9 +47,8 @@ export const checkConfig = ({ config }: Project): Finding[] =>
 
 export async function checkTrust(project: Project): Promise<Finding[]> {
   const broken = new Set<string>();
-  const report = (problem: string): void => void broken.add(problem);
-  const found = await Promise.all(project.features.map((feature) => feature.trustables?.(project, report) ?? []));
-  const waiting = [...project.config.trustables, ...found.flat()].filter((item) => !project.trust.allows(item));
+  const asked = await trustablesOf(project, (problem) => broken.add(problem));
+  const waiting = asked.filter((item) => !project.trust.allows(item));
   return [
     ...[...broken].map((problem) => ({ problem, fix: "Correct that file." })),
     ...new Map(

@@ -4,6 +4,7 @@ import { codegraph } from "../../features/codegraph/index.ts";
 import { features } from "../../features/index.ts";
 import { lsp } from "../../features/lsp/index.ts";
 import { structural } from "../../features/structural/index.ts";
+import { bareHost, serveBare } from "../../hosts/mcp/bare.ts";
 import { openProject } from "../open-project.ts";
 import { inProject } from "../options.ts";
 
@@ -14,7 +15,6 @@ export function defineServe(command: Command): void {
 }
 
 async function serve({ directory, readOnly = false }: { directory: string; readOnly?: boolean }): Promise<void> {
-  const { bareHost, serveBare } = await import("../../hosts/mcp/bare.ts");
   // The other features stay in the list so that their settings are known.
   const parts = features.map((feature) => (OFFERED.includes(feature) ? feature : { ...feature, setup: () => ({}) }));
   const belay = new Belay(openProject(directory).directory, parts, bareHost);

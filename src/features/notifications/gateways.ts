@@ -20,6 +20,9 @@ const EVENTS: Record<Notice["kind"], string[]> = {
   ended: ["session.deleted", "session-end"],
 };
 
+/** An escaped character, a string in either kind of quotes, or a slot outside quotes. */
+const SHELL_PART = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|\{\{\w+\}\}/gs;
+
 type Values = Record<string, string>;
 
 /** The webhooks and commands that the config's hooks name. */
@@ -71,20 +74,14 @@ const valuesOf = ({ kind, session, text, prompt }: Notice, event: string, root: 
 /** Turns each slot into a reference to an environment variable, so that the shell never parses its value. */
 function withValues(command: string, values: Values): { line: string; env: NodeJS.ProcessEnv } {
   const variable = (name: string): string => `BELAY_${name.toUpperCase()}`;
-  const slots = (quote: (reference: string) => string): Values =>
-    Object.fromEntries(Object.keys(values).map((name) => [name, quote(`\${${variable(name)}}`)]));
-  const line = command.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"|\{\{\w+\}\}/gs, (part) => {
-    if (part.startsWith("\\")) return part;
-    if (part.startsWith("'"))
-      return fill(
-        part,
-        slots((reference) => `'"${reference}"'`),
-      );
-    return fill(
-      part,
-      slots((reference) => (part.startsWith('"') ? reference : `"${reference}"`)),
-    );
-  });
+  const referenceIn = (part: string, name: string): string => {
+    const reference = `\${${variable(name)}}`;
+    if (part.startsWith("'")) return `'"${reference}"'`;
+    return part.startsWith('"') ? reference : `"${reference}"`;
+  };
+  const line = command.replace(SHELL_PART, (part) =>
+    part.replace(/\{\{(\w+)\}\}/g, (slot, name) => (Object.hasOwn(values, name) ? referenceIn(part, name) : slot)),
+  );
   const variables = Object.entries(values).map(([name, value]) => [variable(name), value.replaceAll("\0", "")]);
   return { line, env: { ...process.env, ...Object.fromEntries(variables) } };
 }

@@ -25,8 +25,8 @@ export interface FileChange {
 
 declare module "../../core/store/journal.ts" {
   interface JournalTypes {
-    /** The files that one prompt's work changed, with their lines counted from the start of the run. */
-    changes: { files: FileChange[]; omitted: number };
+    /** The files that one prompt's work changed, counted from the start of the run, and those that it put back. */
+    changes: { files: FileChange[]; restored: string[]; omitted: number };
   }
 }
 
@@ -53,12 +53,15 @@ export function changeLedger(belay: Belay): Hook {
       state(session).before = undefined;
       const after = before && (await snapshot());
       if (!before || !after) return;
-      state(session).first ??= before;
-      const changed = await belay.tree.changes(before, after);
-      const paths = changed.filter((path) => !belay.tree.byproducts.has(path));
-      if (!paths.length) return;
-      const files = await countLines(belay.root, state(session).first ?? before, paths.slice(0, MAX_FILES));
-      belay.journal.add(session, "changes", { files, omitted: paths.length - files.length });
+      const first = state(session).first ?? before;
+      state(session).first = first;
+      const touched = (await belay.tree.changes(before, after)).filter((path) => !belay.tree.byproducts.has(path));
+      if (!touched.length) return;
+      const differs = new Set(await belay.tree.changes(first, after));
+      const changed = touched.filter((path) => differs.has(path));
+      const restored = touched.filter((path) => !differs.has(path));
+      const files = changed.length ? await countLines(belay.root, first, changed.slice(0, MAX_FILES)) : [];
+      belay.journal.add(session, "changes", { files, restored, omitted: changed.length - files.length });
     },
   };
 }
@@ -73,7 +76,7 @@ async function countLines(root: string, start: Snapshot, paths: string[]): Promi
   }
   const files: FileChange[] = [];
   for (const path of paths) {
-    const existed = path in start.files;
+    const existed = Object.hasOwn(start.files, path);
     const [added = null, removed = null] = counts.get(path) ?? (existed ? [] : await countNew(join(root, path)));
     files.push({ path, added, removed, editedBefore: existed && added !== null });
   }

@@ -108,8 +108,9 @@ export class Summary {
     if (type === "route") this.choose(data);
     const agent = this.agents.get(session);
     if (!agent) return;
-    const stretch = agent.state === "working" ? agent.stretches.at(-1) : undefined;
-    const now = (action: string): void => void (stretch && Object.assign(agent, { action }));
+    const now = (action: string): void => {
+      if (agent.state === "working") agent.action = action;
+    };
     const decide = (kind: Decision["kind"], text: string): number =>
       this.decisions.push({ at, sessionId: session, agent: agent.name, kind, text });
     for (const each of [agent, this.main]) {
@@ -174,6 +175,7 @@ export class Summary {
         break;
       case "changes":
         for (const file of data.files) this.changes.set(file.path, file);
+        for (const path of data.restored) this.changes.delete(path);
         this.changedSinceChecks ||= this.promptedSinceChecks;
         this.omittedChanges += data.omitted;
         break;
@@ -203,9 +205,11 @@ export class Summary {
 
   private spend({ name: agent, model = "unknown" }: AgentSummary, usage: Usage): void {
     const row = this.spending.get(`${agent} ${model}`) ?? { agent, model, ...NO_USAGE };
-    if (this.budget) this.budget.cost += usage.cost;
-    if (this.budget) this.budget.tokens += totalTokens(usage);
     this.spending.set(`${agent} ${model}`, row);
+    if (this.budget) {
+      this.budget.cost += usage.cost;
+      this.budget.tokens += totalTokens(usage);
+    }
     for (const key of Object.keys(NO_USAGE) as (keyof typeof NO_USAGE)[]) {
       for (const sum of [row, this.total]) sum[key] += key === "requests" ? 1 : usage[key];
     }

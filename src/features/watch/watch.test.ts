@@ -93,7 +93,7 @@ test("a report has the run's own changes and evidence, which a later prompt's ed
   const helper = await child("helper", "help");
   for (const each of [session, session, helper]) await belay.onUsage(each, USAGE);
   await finish(helper);
-  project.write({ "kept.txt": "1\nb\nc\n", "new é[1].txt": "proof", "image.bin": "\0" });
+  project.write({ "kept.txt": "1\nb\nc\n", "new é[1].txt": "proof", "image.bin": "\0", "empty.py": "" });
   rmSync(project.resolve("gone.txt"));
   await finish();
   await soon(async () => expect((await report()).status).toBe("done"));
@@ -102,6 +102,7 @@ test("a report has the run's own changes and evidence, which a later prompt's ed
   expect(await report()).toMatchObject({
     verified: true,
     changes: [
+      { path: "empty.py", added: 0, removed: 0 },
       { path: "gone.txt", added: 0, removed: 1 },
       { path: "image.bin", added: null },
       { path: "kept.txt", added: 2, removed: 1 },
@@ -119,10 +120,11 @@ test("a report has the run's own changes and evidence, which a later prompt's ed
 
   await belay.onPrompt(session, "one more thing");
   await shell("edit");
-  project.write({ "mine.txt": "changed again\n" });
+  project.write({ "mine.txt": "changed again\n", "gone.txt": "1\n" });
   await finish();
   await soon(async () => expect((await report()).changedSinceChecks).toBe(true));
   expect(await report()).toMatchObject({ verified: false, changes: { 4: { path: "mine.txt", editedBefore: true } } });
+  expect((await report()).changes).toHaveLength(5);
 });
 
 test("text from a model or a repository stays text in every form", async () => {

@@ -3,7 +3,7 @@ import { childWorktrees } from "./children.ts";
 import { worktreeSettings } from "./settings.ts";
 
 export { describeMerge, merge } from "./merge.ts";
-export { type Worktree, Worktrees } from "./worktrees.ts";
+export { type Worktree, Worktrees, worktreesFolder } from "./worktrees.ts";
 export { childWorktrees, worktreeSettings };
 
 export const worktrees = defineFeature({

@@ -35,6 +35,8 @@ interface Wish {
 
 const NEVER = new AbortController().signal;
 
+export const worktreesFolder = (): string => join(stateFolder(), "worktrees");
+
 /** The git worktrees that Belay has made of one project. */
 export class Worktrees {
   private readonly records: Records<Worktree>;
@@ -49,7 +51,7 @@ export class Worktrees {
 
   /** A new place for a worktree, outside the user's tree. */
   private newFolder(): string {
-    const home = join(stateFolder(), "worktrees");
+    const home = worktreesFolder();
     mkdirSync(home, { recursive: true, mode: 0o700 });
     return join(realpathSync(home), `${basename(this.project.root)}-${randomBytes(4).toString("hex")}`);
   }

@@ -7,7 +7,7 @@ import { type Connection, type HostDriver, type LaunchOptions, UsageError } from
 import { PLAN_MODE } from "../hooks/host.ts";
 import { partsFor } from "../hooks/parts.ts";
 import { hasPlugin, writeFiles } from "../hooks/plugin.ts";
-import { findAgent } from "../shared/agents.ts";
+import { findAgent, noSuchAgent } from "../shared/agents.ts";
 import { refuseServerFlags } from "../shared/program.ts";
 import { claudeDialect } from "./dialect.ts";
 import { doctor, preview } from "./doctor.ts";
@@ -40,13 +40,14 @@ async function launch(options: LaunchOptions): Promise<Connection> {
       if (id && !transcript) throw new UsageError(`Claude Code has no session "${id}".`);
       const sessionId = id ?? randomUUID();
       const own = findAgent(agent, parts.agentNames);
+      const native = own || agent === PLAN_MODE ? undefined : agent;
       const flags = {
         "plugin-dir": plugin,
         [id ? "resume" : "session-id"]: sessionId,
         "permission-mode": agent === PLAN_MODE ? "plan" : options.allow && "acceptEdits",
         model: model?.id,
         "max-budget-usd": options.maxCost,
-        agent: own || agent === PLAN_MODE ? undefined : agent,
+        agent: native,
       };
       const args = Object.entries(flags).flatMap(([flag, value]) => (value ? `--${flag}=${value}` : []));
       // Belay's own limits on rounds apply instead of the host's.
@@ -58,6 +59,9 @@ async function launch(options: LaunchOptions): Promise<Connection> {
         BELAY_UNASKED: options.allow === "all" ? "" : "1",
       };
       stream = new Stream(args, { ...options, env }, transcript);
+      // Claude Code takes an agent that it does not know for its default one, which may be allowed more.
+      const names = native ? await stream.agentNames() : [];
+      if (native && !names.includes(native)) throw noSuchAgent(native, [...parts.agentNames, ...names]);
       return sessionId;
     },
     prompt: async ({ text }) => stream?.prompt(text),

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { EventEmitter, once } from "node:events";
 import type { Usage } from "../../core/events.ts";
 import { readText } from "../../core/system/files.ts";
 import { clip } from "../../core/text.ts";
@@ -14,12 +15,14 @@ type Message =
   | { type: "assistant"; message: { id: string; usage: { output_tokens: number } } }
   | { type: "system"; task_type?: string }
   | { type: "control_request"; request_id: string; request: PermissionRequest }
+  | { type: "control_response"; response: { request_id: string; response?: { agents?: { name: string }[] } } }
   | { type: "result"; is_error: boolean; result?: string; errors?: string[]; modelUsage: Record<string, ModelUsage> };
 
 /** A headless Claude Code that takes prompts and asks for permissions on its standard streams. */
 export class Stream {
   private readonly process: JsonLines;
   private readonly replies = new Set<string>();
+  private readonly responses = new EventEmitter();
   private readonly earlier: ModelUsage[];
   private models: ModelUsage[] = [];
   private hadSubAgents = false;
@@ -37,6 +40,15 @@ export class Stream {
     const all = [...STREAM, "--permission-prompt-tool=stdio", ...args];
     this.process = converse<Message>("claude", all, spawn, (message) => this.handle(message));
     void this.process.ended.then(options.onLost);
+  }
+
+  /** The host's own agents, and those of the user and of plugins. */
+  async agentNames(): Promise<string[]> {
+    const request_id = randomUUID();
+    this.process.send({ type: "control_request", request_id, request: { subtype: "initialize" } });
+    const lost = this.process.ended.then((reason) => Promise.reject(new Error(reason)));
+    const [agents] = await Promise.race([once(this.responses, request_id), lost]);
+    return agents.map(({ name }: { name: string }) => name);
   }
 
   prompt(content: string): void {
@@ -68,6 +80,9 @@ export class Stream {
 
   private handle(message: Message): void {
     if (message.type === "assistant" && message.message.usage.output_tokens) this.replies.add(message.message.id);
+    if (message.type === "control_response") {
+      this.responses.emit(message.response.request_id, message.response.response?.agents ?? []);
+    }
     if (message.type === "system") this.hadSubAgents ||= message.task_type === "local_agent";
     if (message.type === "control_request" && message.request.subtype === "can_use_tool") {
       const response = { subtype: "success", request_id: message.request_id, response: this.decide(message.request) };

@@ -4,7 +4,6 @@ import type { Host } from "../../core/host.ts";
 import { contains } from "../../core/system/paths.ts";
 import { GATEWAY } from "../../core/tools/gateway.ts";
 import type { PermissionRequest } from "../../core/tools/tool.ts";
-import { serveTools } from "./serve-tools.ts";
 
 const unsupported = (): Promise<never> => Promise.reject(new Error("An MCP client has no sessions to act on."));
 
@@ -21,7 +20,8 @@ export const bareHost: Host = {
 };
 
 /** Lists every tool directly. The client approves each call, and no call reaches beyond the project. */
-export function serveBare(belay: Belay, readOnly: boolean): Promise<void> {
+export async function serveBare(belay: Belay, readOnly: boolean): Promise<void> {
+  const { serveTools } = await import("./serve-tools.ts");
   const session = belay.session(`mcp-${randomUUID()}`);
   const permit = async (request: PermissionRequest): Promise<void> => {
     if (readOnly && request.kind === "edit") throw new Error("This server is read-only. Nothing was written.");

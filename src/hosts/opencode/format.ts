@@ -1,19 +1,14 @@
-import { once } from "node:events";
 import { delimiter, extname, join } from "node:path";
 import { readText } from "../../core/system/files.ts";
 import { log } from "../../core/system/log.ts";
-import { ancestors, contains, projectRoot } from "../../core/system/paths.ts";
-import { supervise } from "../../core/system/processes.ts";
+import { runProgram } from "../../core/system/processes.ts";
 import { BUILT_IN, type Formatter } from "./formatters.ts";
+import { projectFolders } from "./settings.ts";
 
 const LIMIT_MS = 60_000;
 
 /** OpenCode's `formatter` setting. */
 export type FormatterSetting = boolean | Record<string, Partial<Formatter> & { disabled?: boolean }> | undefined;
-
-/** `directory` and the folders above it in its project, nearest first. */
-export const projectFolders = (directory: string): string[] =>
-  ancestors(directory).filter((folder) => contains(projectRoot(directory), folder));
 
 /** Runs the formatters for a file as the host's own edit would, yielding after each one that succeeds. */
 export async function* runFormatters(setting: FormatterSetting, directory: string, file: string): AsyncGenerator<void> {
@@ -43,16 +38,10 @@ export async function* runFormatters(setting: FormatterSetting, directory: strin
 
 /** As in the host, a formatter that is missing or fails leaves the edit standing. */
 async function succeeds([program = "", ...args]: string[], cwd: string, env: NodeJS.ProcessEnv): Promise<boolean> {
-  const { child, stop } = supervise(program, args, { cwd, env });
-  child.stdin?.end();
-  child.stdout?.resume();
-  child.stderr?.resume();
   try {
-    const [code] = await once(child, "exit", { signal: AbortSignal.timeout(LIMIT_MS) });
-    return code === 0;
+    return (await runProgram(program, args, { cwd, env, timeoutMs: LIMIT_MS })).exitCode === 0;
   } catch (error) {
     log(`Cannot format with ${program}`, error);
-    await stop();
     return false;
   }
 }

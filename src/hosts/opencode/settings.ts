@@ -2,7 +2,11 @@ import { join } from "node:path";
 import { parseJsonc } from "../../core/config/jsonc.ts";
 import { openCodeConfigFolder } from "../../core/config/sources.ts";
 import { readText } from "../../core/system/files.ts";
-import { projectFolders } from "./format.ts";
+import { ancestors, contains, projectRoot } from "../../core/system/paths.ts";
+
+/** `directory` and the folders above it in its project, nearest first. */
+export const projectFolders = (directory: string): string[] =>
+  ancestors(directory).filter((folder) => contains(projectRoot(directory), folder));
 
 /** The files that may hold the host's config for a directory, weakest first. */
 export function hostConfigFiles(directory: string): string[] {

@@ -1,10 +1,16 @@
 import { join } from "node:path";
+import { writeFileSync } from "atomically";
+import { Belay } from "../../core/belay.ts";
 import { packageRoot, stateFolder } from "../../core/system/paths.ts";
 import { digest } from "../../core/text.ts";
-import type { Connection, HostDriver, LaunchOptions } from "../driver.ts";
+import { features } from "../../features/index.ts";
+import { type Connection, type HostDriver, type LaunchOptions, UsageError } from "../driver.ts";
+import { bareHost } from "../mcp/bare.ts";
+import { requireAgent } from "../shared/agents.ts";
 import { refuseServerFlags } from "../shared/program.ts";
-import { setUp, writeLoader } from "./install.ts";
+import { loaderFor, setUp } from "./install.ts";
 import { Rpc } from "./rpc.ts";
+import { agentsInPi } from "./team.ts";
 
 /** Pi, or a fork of it whose program and config folder have another name. */
 export const piNamed = (name: string): HostDriver => ({
@@ -18,7 +24,7 @@ function launch(name: string, options: LaunchOptions): Connection {
   refuseServerFlags(name, options);
   // Pi loads this copy of Belay first, so an installed one stands down. The path is stable, as Pi caches by it.
   const loader = join(stateFolder(), name, digest(packageRoot()), "belay.ts");
-  writeLoader(loader, name);
+  writeFileSync(loader, loaderFor(name));
   let rpc: Rpc | undefined;
 
   return {
@@ -29,11 +35,21 @@ function launch(name: string, options: LaunchOptions): Connection {
         model: model && [model.provider, model.id].filter(Boolean).join("/"),
       };
       const args = Object.entries(flags).flatMap(([flag, value]) => (value ? [`--${flag}`, value] : []));
-      rpc = new Rpc(name, args, { ...options, env: { ...(options.env ?? process.env), BELAY_AGENT: agent } });
-      return (await rpc.call<{ sessionId: string }>("get_state")).sessionId;
+      const BELAY_AGENT = agent && requireAgent(agent, await agentNames(options.directory));
+      rpc = new Rpc(name, args, { ...options, env: { ...(options.env ?? process.env), BELAY_AGENT } });
+      const { sessionId } = await rpc.call<{ sessionId: string }>("get_state").catch((error) => {
+        throw /No session found/.test(error.message) ? new UsageError(`${name} has no session "${id}".`) : error;
+      });
+      return sessionId;
     },
     prompt: async ({ text }) => rpc?.prompt(text),
     abort: async () => rpc?.call("abort"),
     close: async () => rpc?.close(),
   };
+}
+
+async function agentNames(directory: string): Promise<string[]> {
+  const belay = new Belay(directory, features, bareHost);
+  await belay.dispose();
+  return agentsInPi(belay.team).map(({ name }) => name);
 }

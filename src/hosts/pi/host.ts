@@ -19,12 +19,11 @@ import { reachOf } from "../shared/reach.ts";
 import type { Context, Part, Pi, Sdk } from "./api.ts";
 import { Children } from "./children.ts";
 import { Seat } from "./seat.ts";
+import { agentsInPi } from "./team.ts";
 import { transcriptOf } from "./transcript.ts";
 
 const THINKING_LEVELS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 const INSTRUCTIONS = ["AGENTS.override.md", "AGENTS.md", "CLAUDE.md"];
-/** Pi as it comes, as a sub-agent. */
-const GENERAL: AgentChanges = { name: "general", mode: "subagent", description: "Any self-contained task" };
 
 export const capabilities: Capabilities = {
   todoTool: false,
@@ -64,12 +63,8 @@ export class PiHost implements Host {
     this.firstModel = context.model;
   }
 
-  /** Pi has no agents of its own, so of those that Belay does not define, only the ones with a prompt exist. */
   get team(): AgentChanges[] {
-    const { agents, hostAgents, disabled } = this.belay.team;
-    const general = { ...GENERAL, ...hostAgents.find(({ name }) => name === GENERAL.name) };
-    const others = hostAgents.filter(({ name, prompt }) => prompt && name !== GENERAL.name);
-    return [...agents, ...others, general].filter(({ name }) => !disabled.includes(name));
+    return agentsInPi(this.belay.team);
   }
 
   /** The rules of the session's agent, and of each agent above it. */

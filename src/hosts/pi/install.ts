@@ -10,15 +10,15 @@ const HEADER = "// Written by Belay. `belay uninstall` removes it.";
 
 const bundle = (): string => join(packageRoot(), "dist", "pi.js");
 
-/** Writes the file that loads this copy of Belay into the program with this name. */
-export function writeLoader(file: string, name: string): void {
+/** The file that loads this copy of Belay into the program with this name. */
+export function loaderFor(name: string): string {
   const lines = [
     HEADER,
     'import * as sdk from "@earendil-works/pi-coding-agent";',
     `import { extension } from ${JSON.stringify(bundle())};`,
     `export default extension(sdk, ${JSON.stringify(name)});`,
   ];
-  writeFileSync(file, `${lines.join("\n")}\n`);
+  return `${lines.join("\n")}\n`;
 }
 
 export function setUp(name: string): Pick<HostDriver, "install" | "uninstall" | "hasBelay" | "preview" | "doctor"> {
@@ -31,10 +31,10 @@ export function setUp(name: string): Pick<HostDriver, "install" | "uninstall" | 
 
   return {
     hasBelay,
-    preview: () => ({ changes: [`Write ${file()}`] }),
+    preview: () => ({ changes: readText(file()) === loaderFor(name) ? [] : [`Write ${file()}`] }),
     async install() {
       if (existsSync(file()) && !hasBelay()) throw new Error(`${file()} is not Belay's. Rename it first.`);
-      writeLoader(file(), name);
+      writeFileSync(file(), loaderFor(name));
       return `Added Belay to ${name} as ${file()}.`;
     },
     async uninstall() {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { PromptRefused } from "../../core/belay.ts";
 import type { ModelRef } from "../../core/session.ts";
-import { commandsOf, findAgent } from "../shared/agents.ts";
+import { commandsOf } from "../shared/agents.ts";
 import type { Model } from "./api.ts";
 import type { PiHost } from "./host.ts";
 import { isDenied } from "./permissions.ts";
@@ -24,8 +24,7 @@ export function registerCommands(host: PiHost): void {
   session.agent = main.note(AGENT_NOTE) ?? belay.team.order[0];
   const wanted = process.env.BELAY_AGENT;
   delete process.env.BELAY_AGENT;
-  const agentNames = host.team.map(({ name }) => name);
-  if (wanted) workAs(findAgent(wanted, agentNames) ?? wanted);
+  if (wanted) workAs(wanted);
 
   for (const command of commandsOf({ commands: belay.commands, agents: host.team })) {
     pi.registerCommand(command.name, {

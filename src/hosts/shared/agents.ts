@@ -6,9 +6,12 @@ import { UsageError } from "../driver.ts";
 export const findAgent = (wanted: string | undefined, names: string[]): string | undefined =>
   names.find((name) => name.toLowerCase() === wanted?.toLowerCase());
 
+export const noSuchAgent = (wanted: string, names: string[]): Error =>
+  new UsageError(`There is no agent "${wanted}". ${suggest(wanted, names)}`);
+
 export function requireAgent(wanted: string, names: string[]): string {
   const name = findAgent(wanted, names);
-  if (!name) throw new UsageError(`There is no agent "${wanted}". ${suggest(wanted, names)}`);
+  if (!name) throw noSuchAgent(wanted, names);
   return name;
 }
 

@@ -64,10 +64,7 @@ export function reportOf(summary: Summary): Report {
       verifies,
       results: summary.checks.get(command) ?? [],
     })),
-    // A file that ends as it began is no change.
-    changes: [...summary.changes.values()].filter(
-      (file) => file.added !== 0 || file.removed !== 0 || file.editedBefore,
-    ),
+    changes: [...summary.changes.values()],
     omittedChanges: summary.omittedChanges,
     agents: summary.tree().map(({ agent: { asks: _asks, ...agent }, depth }) => ({ ...agent, depth })),
     usage,
