@@ -11,7 +11,7 @@ type Message =
 
 /** A headless Pi that takes commands and shows its dialogs on its standard streams. */
 export class Rpc {
-  private readonly process: JsonLines;
+  readonly process: JsonLines;
   private readonly responses = new EventEmitter();
   private fault?: string;
 
@@ -22,7 +22,6 @@ export class Rpc {
   ) {
     const spawn = { cwd: options.directory, env: options.env };
     this.process = converse<Message>(program, ["--mode", "rpc", ...args], spawn, (message) => this.handle(message));
-    void this.process.ended.then(options.onLost);
   }
 
   async call<Data>(type: string, fields: object = {}): Promise<Data> {
