@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -122,6 +122,14 @@ describe("an edit's diagnostics", () => {
     await desk.replace("b.mock", "mended", "fine");
     again();
     expect(await desk.heard("")).toBe("b.mock: no new errors.");
+  });
+
+  test("are not held up by a link that leads to no file", async () => {
+    const desk = await open("pull");
+    expect(await check(desk)).toBe(CLEAN);
+    symlinkSync("loop.mock", join(desk.project, "loop.mock"));
+    symlinkSync(".git", join(desk.project, "folder.mock"));
+    expect(await desk.replace("b.mock", "two", "bad")).toMatch(/introduced 1 error/);
   });
 
   test("leave out what the host has already said", async () => {

@@ -158,7 +158,7 @@ onEachHost((scenario, host) => {
     const chat = await world.chat();
     const settled = chat.say("work");
     const prompts = [await chat.prompted("permission"), await chat.prompted("permission")];
-    for (const { answer } of prompts.reverse()) await answer(true);
+    for (const { answer } of prompts) await answer(true);
     await settled;
     expect(["a.txt", "asked.txt"].map(world.read)).toEqual(["edited\n", "edited\ntwo\n"]);
   });

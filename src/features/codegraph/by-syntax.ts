@@ -21,6 +21,11 @@ const MAX_NAMESAKES = 3;
 
 type Named = Vertex & Partial<Definition>;
 
+const isHomeOf =
+  (names: string[]) =>
+  ({ name, isSecondary }: Definition): boolean =>
+    !isSecondary && names.includes(name);
+
 /** A graph by names alone. It reads the files for each question, so it has no index to keep current. */
 export async function graphBySyntax(root: string, target: Target, signal: AbortSignal): Promise<Graph<Named>> {
   const language = languageOf(target.file) ?? "";
@@ -30,7 +35,7 @@ export async function graphBySyntax(root: string, target: Target, signal: AbortS
     throw new Error("Belay cannot read the calls of this kind of file without a language server.");
   const definitionsOf = async (words: string[]): Promise<Definition[]> => {
     const symbols = await symbolsInFiles(await sourceFiles(root, { extensions, words }), { signal });
-    return [...symbols.values()].flatMap(({ definitions }) => definitions.filter(({ name }) => words.includes(name)));
+    return [...symbols.values()].flatMap(({ definitions }) => definitions.filter(isHomeOf(words)));
   };
 
   const here = (await symbolsInFiles([target.file], { signal })).get(target.file)?.definitions ?? [];
@@ -64,7 +69,7 @@ export async function graphBySyntax(root: string, target: Target, signal: AbortS
         (await symbolsInFiles([start.file], { calls: true, signal })).get(start.file) ?? {};
       const inside = calls.filter(({ at }) => (start.start ?? 0) < at && at <= (start.end ?? 0));
       const names = [...new Set(inside.map(({ name }) => name))];
-      const local = definitions.filter(({ name }) => names.includes(name));
+      const local = definitions.filter(isHomeOf(names));
       const elsewhere = await definitionsOf(names.filter((name) => !local.some((found) => found.name === name)));
       const namesakes = ({ name }: Definition): number => elsewhere.filter((other) => other.name === name).length;
       return [...local, ...elsewhere.filter((found) => namesakes(found) <= MAX_NAMESAKES)];

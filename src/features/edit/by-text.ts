@@ -4,10 +4,14 @@ import { type Document, endingAt, parse, type Range, type Revision, toBytes } fr
 import { Refusal } from "./refusal.ts";
 import type { View } from "./view.ts";
 
+// `trim` would also take the byte A0, which ends characters such as à.
+const TRAILING_SPACE = /(?<![ \t])[ \t]+$/;
+const OUTER_SPACE = /^[ \t]+|(?<![ \t])[ \t]+$/g;
+
 /** Offsets in the file's text with each ending as one `\n`. */
 type Match = Range;
 
-/** The file after `oldString` is replaced. Line endings need not match, and nor, failing that, need indentation. */
+/** The file after `oldString` is replaced. Line endings need not match, and nor, failing that, need trailing spaces. */
 export function reviseByText(view: View, oldString: string, newString: string, replaceAll = false): Revision {
   const { document } = view;
   const [wanted = "", replacement = ""] = [oldString, newString].map((text) => toBytes(text.replaceAll("\r\n", "\n")));
@@ -60,18 +64,29 @@ function exactMatches(text: string, wanted: string, apart: boolean): Match[] {
   return matches;
 }
 
-/** Whole lines that differ only in the spaces at their ends. */
+/** Whole lines that differ only in their trailing spaces. Throws for ones that are indented another way. */
 function looseMatches({ lines }: Document, starts: number[], wanted: string, size: number): Match[] {
-  const trimmed = (line: string): string => line.replace(/^[ \t]+|(?<![ \t])[ \t]+$/g, "");
-  const have = lines.map(trimmed);
-  const want = wanted.replace(/\n$/, "").split("\n").map(trimmed);
-  const matches: Match[] = [];
-  if (!want.some(Boolean)) return matches;
-  for (let index = 0; index + want.length <= have.length; index++) {
-    if (!want.every((line, offset) => line === have[index + offset])) continue;
-    const end = (starts[index + want.length] as number) - (wanted.endsWith("\n") ? 0 : 1);
-    matches.push({ start: starts[index] as number, end: Math.min(end, size) });
-    index += want.length - 1;
+  const want = wanted.replace(/\n$/, "").split("\n");
+  const found = runsOf(lines, want, TRAILING_SPACE);
+  const indented = found.length ? [] : runsOf(lines, want, OUTER_SPACE);
+  // The new text is written as given, and would be as wrongly indented as the old.
+  if (indented.length) throw new Refusal("oldString is indented differently in the file.", indented.slice(0, 3));
+  return found.map(({ start, end }) => ({
+    start: starts[start] as number,
+    end: Math.min((starts[end] as number) - (wanted.endsWith("\n") ? 0 : 1), size),
+  }));
+}
+
+/** Where `lines` hold the `wanted` ones, apart from what is `ignored` in each. */
+function runsOf(lines: string[], wanted: string[], ignored: RegExp): Range[] {
+  const bare = (line: string): string => line.replace(ignored, "");
+  const [have, want] = [lines.map(bare), wanted.map(bare)];
+  const runs: Range[] = [];
+  if (!want.some(Boolean)) return runs;
+  for (let start = 0; start + want.length <= have.length; start++) {
+    if (!want.every((line, offset) => line === have[start + offset])) continue;
+    runs.push({ start, end: start + want.length });
+    start += want.length - 1;
   }
-  return matches;
+  return runs;
 }

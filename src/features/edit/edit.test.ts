@@ -57,7 +57,7 @@ describe("bytes", () => {
   test.each([
     ["a\r\nb\nc\r\n\xE9", { oldString: "a\nb\nc", newString: "1\n2\n3\n4" }, "1\r\n2\n3\r\n4\r\n\xE9"],
     ["\xEF\xBB\xBFx x\r\nx", { oldString: "x", newString: "$&y", replaceAll: true }, "\xEF\xBB\xBF$&y $&y\r\n$&y"],
-    ["\ta  \n\tb\nc\n", { oldString: "  a\n  b\n", newString: "\tz\n" }, "\tz\nc\n"],
+    ["\ta  \n\tb\nc\n", { oldString: "\ta\n\tb \n", newString: "\tz\n" }, "\tz\nc\n"],
     ["a\r\nb\r\n", { oldString: "\nb\n", newString: "" }, "a"],
     ["a\n", { oldString: "a", newString: "b", edits: [], replaceAll: null }, "b\n"],
   ])("oldString in %j", async (before, args, after) => {
@@ -81,6 +81,9 @@ describe("refusals", () => {
     ["already reads", (at) => [replace(at[1], ["a"])]],
     ["occurs 2 times", () => ({ oldString: "c", newString: "d" })],
     ["not in the file", () => ({ oldString: "zebra", newString: "d" })],
+    [/indented differently.*\n2[a-z]{2} b/s, () => ({ oldString: "  a\n  b", newString: "  d" })],
+    ["not an anchor", (at) => [replace(`${at[1]}-${at[2]}`, ["x"])]],
+    ["not an anchor", (at) => [replace(`${at[1]} a\n${at[2]} b`, ["x"])]],
     ["use write", () => ({ oldString: "", newString: "d" })],
     [/no argument "to".*Call it like/s, (at) => [{ ...replace(at[1], []), to: at[2] }]],
     [/not an anchor.*Call it like/s, () => [replace("2", [])]],

@@ -1,5 +1,4 @@
 import type { Range, Revision } from "./document.ts";
-import type { Refusal } from "./refusal.ts";
 import type { View } from "./view.ts";
 
 const REFUSAL_CONTEXT = 2;
@@ -8,7 +7,7 @@ const MAX_LINES = 150;
 const MAX_OWN_LINES = 12;
 const GAP = "…";
 
-export function describeRefusal(view: View, { message, lines }: Refusal): string {
+export function describeRefusal(view: View, message: string, lines: Range[]): string {
   const around = lines.map(({ start, end }) => ({ start: start - REFUSAL_CONTEXT, end: end + REFUSAL_CONTEXT }));
   const shown = listing(view, around);
   return `${message}\nNothing was written.${shown && ` The lines now:\n${shown}`}`;

@@ -16,6 +16,9 @@ const changeShape = {
   replaceAll: z.boolean().optional(),
 };
 
+/** A range such as `12ab-14cd`, or lines as they were shown, must not pass for the first of them. */
+const SEVERAL_LINES = /^\s*\d+[a-z]+ ?(?:[-–,:.…]+|to)? ?\d+[a-z]{2}\s*$|\n\s*\S/;
+
 export type LineEdit = z.infer<typeof lineEdit>;
 export type EditRequest = z.infer<z.ZodObject<typeof changeShape>> & Json;
 
@@ -46,7 +49,7 @@ function mendEdit(edit: unknown): unknown {
   if (!isObject(edit)) return edit;
   const { pos, end, ...rest } = withoutNulls(edit);
   const anchor = (value: unknown): unknown =>
-    typeof value === "string" ? (leadingAnchor(value) ?? (value || undefined)) : value;
+    typeof value === "string" && !SEVERAL_LINES.test(value) ? (leadingAnchor(value) ?? (value || undefined)) : value;
   const given = edit.lines === null ? [] : edit.lines;
   const split = (text: unknown): unknown =>
     typeof text === "string" ? text.replace(/\r?\n$/, "").split(/\r?\n/) : text;
@@ -65,8 +68,8 @@ function faultIn(request: EditRequest): string | undefined {
   if (!edits) return oldString === undefined || newString === undefined ? "Give edits, or both strings." : undefined;
   if (oldString || newString) return "Give edits or oldString and newString, not both.";
   for (const { op, pos, end } of edits) {
-    const bad = [pos, end].find((anchor) => anchor !== undefined && !leadingAnchor(anchor));
-    if (bad) return `"${bad}" is not an anchor: that is a line's number with the letters after it.`;
+    const bad = [pos, end].find((anchor) => anchor !== undefined && leadingAnchor(anchor) !== anchor);
+    if (bad) return `"${bad}" is not an anchor: that is one line's number with the letters after it.`;
     if (op !== "append" && op !== "prepend" && !pos) return `${op} needs pos.`;
     if (op !== "replace" && end && end !== pos) return `${op} takes no end.`;
   }

@@ -39,6 +39,7 @@ async function revise(
 
 async function editFile(belay: Belay, context: ToolContext, path: string, request: EditRequest): Promise<ToolResult> {
   const view = viewOf(belay, context.session, path);
+  const anchored = usesAnchors(belay, context.session);
   let plan!: { before: Buffer; after: Buffer; revision: Revision; notes: string[] };
   let reply = (): string[] => [];
 
@@ -58,7 +59,8 @@ async function editFile(belay: Belay, context: ToolContext, path: string, reques
     } catch (error) {
       // The reason tells what the file holds.
       await context.permit({ kind: "read", path });
-      throw new Error(describeRefusal(view, error instanceof Refusal ? error : new Refusal(messageOf(error))));
+      const { message, lines } = error instanceof Refusal ? error : new Refusal(messageOf(error));
+      throw new Error(describeRefusal(view, message, anchored || request.edits ? lines : []));
     }
   }
 
@@ -72,7 +74,7 @@ async function editFile(belay: Belay, context: ToolContext, path: string, reques
     const kept = new Set(request.edits ? [] : revision.origins);
     const mayShow = request.edits || seen.every((wasSeen, index) => wasSeen || kept.has(index));
     reply = () => {
-      const lines = mayShow && usesAnchors(belay, context.session) ? describeChanges(view, revision, ids, seen) : "";
+      const lines = mayShow && anchored ? describeChanges(view, revision, ids, seen) : "";
       return [view.ids === ids ? "Edited." : "Edited, then formatted.", lines, ...notes];
     };
   }

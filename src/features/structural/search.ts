@@ -24,7 +24,7 @@ export const searchArguments = {
   pattern: z.string().min(1),
   lang: z.preprocess(languageNamed, z.enum(LANGUAGES)),
   paths: z.array(z.string()).min(1).default(["."]).describe("Files and folders"),
-  globs: z.array(z.string()).optional().describe("Files to include, or with ! to exclude"),
+  globs: z.array(z.string().min(1)).optional().describe("Files to include, or with ! to exclude"),
 };
 
 export type Search = z.infer<z.ZodObject<typeof searchArguments>> & { rewrite?: string };

@@ -54,6 +54,8 @@ const javascript: Grammar = {
   ],
   others: [
     named("class_declaration"),
+    named("export_specifier", "alias", secondary("name")),
+    named("export_specifier", "name", secondary("name")),
     named(
       "variable_declarator",
       "name",

@@ -20,7 +20,7 @@ export interface Mention {
 
 export interface Definition extends Mention, Pick<Span, "start" | "end" | "endLine"> {
   isFunction: boolean;
-  /** It repeats a name whose home is elsewhere, as a prototype, a constructor or an `impl` block does. */
+  /** It repeats a name whose home is elsewhere, as a prototype, a constructor, an export or an `impl` block does. */
   isSecondary: boolean;
   startLine: number;
   /** Its text up to the body, or its first line. */

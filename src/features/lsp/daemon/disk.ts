@@ -8,6 +8,16 @@ const CREATED = 1;
 const CHANGED = 2;
 export const DELETED = 3;
 
+/** Undefined for what is no file to read, such as a submodule named `three.js` or a link to itself. */
+function stampOf(file: string): string | undefined {
+  try {
+    const stats = statSync(file);
+    return stats.isFile() ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /**
  * Finds what changed on disk between two jobs, whoever changed it. Asking at the time of the job leaves no gap in
  * which a watcher's event could still be on its way.
@@ -27,10 +37,10 @@ export class Disk {
     const now = new Map<string, string>();
     const changes: { file: string; type: number }[] = [];
     for (const file of new Set([...inGit, ...open, ...(before?.keys() ?? [])])) {
-      const stats = statSync(file, { throwIfNoEntry: false });
-      if (stats) now.set(file, `${stats.ino} ${stats.size} ${stats.ctimeMs}`);
-      if (!before || now.get(file) === before.get(file)) continue;
-      changes.push({ file, type: before.has(file) ? (stats ? CHANGED : DELETED) : CREATED });
+      const stamp = stampOf(file);
+      if (stamp) now.set(file, stamp);
+      if (!before || stamp === before.get(file)) continue;
+      changes.push({ file, type: before.has(file) ? (stamp ? CHANGED : DELETED) : CREATED });
     }
     this.stamps = now;
     return changes;
