@@ -67,10 +67,13 @@ function interactiveBash(belay: Belay, terminals: Terminals): Tool {
     { permit }: ToolContext,
   ): Promise<{ before: string; typed: string }> {
     const strokes = strokesOf(words, literal);
-    const { commands, typed } = await submitted(terminal.typed, strokes, await terminal.isAtShell());
+    const [reader, pending] = [await terminal.reader(), terminal.pending];
+    // An earlier program may or may not have taken what was typed for it, such as the q that ended it.
+    if (pending?.text && pending.reader !== reader && reader !== "keys") strokes.unshift({ key: "C-u" });
+    const { commands, typed } = await submitted(pending?.text ?? "", strokes, reader);
     for (const command of commands) await permit({ kind: "shell", command, sandboxed: true });
     const { screen } = await terminal.read();
-    terminal.typed = typed;
+    terminal.pending = { text: typed, reader };
     await terminal.send(strokes);
     return {
       before: screen,

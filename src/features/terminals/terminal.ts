@@ -1,12 +1,14 @@
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
+import { promisify } from "node:util";
 import { type Supervised, supervise, unsupervisedEnv } from "../../core/system/processes.ts";
 import { asArgument, quoted, tmux } from "../tmux/index.ts";
-import type { Stroke } from "./keys.ts";
+import type { Reader, Stroke } from "./keys.ts";
 
 const SHELL = /^-?(?:ba|da|z|k|mk|t?c|fi|a)?sh$/;
 /** Tmux refuses a command line of more than 16 KB. */
@@ -27,8 +29,8 @@ export interface Waiting {
 
 /** One program in a tmux server of its own, so that nothing here can reach the user's. */
 export class Terminal {
-  /** What has been typed since the last Enter. */
-  typed = "";
+  /** What has been typed since the last Enter, and for whom. */
+  pending?: { text: string; reader: Reader };
   private readonly folder = mkdtempSync(join(tmpdir(), "belay-terminal-"));
   private readonly socket = join(this.folder, "socket");
   private readonly keptBy = join(this.folder, "keep");
@@ -54,8 +56,12 @@ export class Terminal {
     await Promise.race([once(child.stdout, "data"), failure]);
   }
 
-  async isAtShell(): Promise<boolean> {
-    return SHELL.test(await tmux(this.socket, ["display-message", "-p", "#{pane_current_command}"]));
+  async reader(): Promise<Reader> {
+    const shown = await tmux(this.socket, ["display-message", "-p", "#{pane_tty} #{pane_current_command}"]);
+    const [tty = "", program = ""] = shown.split(" ");
+    if (SHELL.test(program)) return "shell";
+    const modes = await promisify(execFile)("/bin/sh", ["-c", 'stty -a < "$0"', tty]).catch(() => undefined);
+    return modes?.stdout.includes("-icanon") ? "keys" : "lines";
   }
 
   async send(strokes: Stroke[]): Promise<void> {

@@ -40,6 +40,28 @@ test("every line that would run passes the shell rules first, however it is type
   expect(project.read("yes")).toBe("");
 });
 
+test("no key runs a line that the rules have not seen, through an end of input or typed ahead", async () => {
+  const { run } = start();
+  await run("new-session -s sh 'echo ready; exec sh'", { wait_for: "ready" });
+  await expect(run("send-keys 'touch no' C-d C-d")).rejects.toThrow("takes no C-d");
+  await run(`send-keys '(echo $((40+2)); exec sleep 600)' Enter`, { wait_for: "42" });
+  await expect(run("send-keys 'ls' BSpace BSpace 'touch no' Enter")).rejects.toThrow("takes no BSpace");
+});
+
+test("a full-screen program gets any key, and the one that ends it is no part of the next command", async () => {
+  const { run, project, permits } = start();
+  project.write({
+    "tui.js": `process.stdin.setRawMode(true).on("data", (key) => (key == "q" ? process.exit() : console.log([...key])));
+      console.log("READY");`,
+  });
+  await run("new-session 'PS1=prompt: bash --norc'", { wait_for: "prompt:" });
+  await run("send-keys 'node tui.js' Enter", { wait_for: "READY" });
+  expect(await run("send-keys Up", { wait_for: "65" })).toContain("27, 91, 65");
+  await run("send-keys q", { wait_for: "prompt:" });
+  await run("send-keys 'ls' Enter");
+  expect(permits.at(-1).command).toBe("ls");
+});
+
 test("terminals end with Belay, unless the user keeps one", async () => {
   const { run, belay, session, alive } = start();
   await run("new-session -s gone 'nohup sleep 601 >/dev/null & echo up; sleep 602'", { wait_for: "up" });
