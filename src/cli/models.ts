@@ -4,6 +4,7 @@ import type { Project } from "../core/project.ts";
 import { type ModelRef, modelName } from "../core/session.ts";
 import { printable } from "../core/text.ts";
 import { CATEGORY_AGENT, categoryNames, type Question, resolve, sameModel, Wishes } from "../features/models/index.ts";
+import { workerFor } from "../features/workers/index.ts";
 import { type Survey, UsageError } from "../hosts/driver.ts";
 import { driverNamed } from "../hosts/index.ts";
 import { openProject } from "./open-project.ts";
@@ -54,6 +55,9 @@ export async function models(options: Options): Promise<number> {
   const registered = new Wishes(project);
 
   function row(name: string, question: Question): Row {
+    const worker = question.primary ? undefined : workerFor(project, question);
+    if (worker)
+      return { name, model: worker.model ?? null, why: `runs in ${worker.host}`, fallbacks: [], problems: [] };
     const { choices, unmet, problems } = resolve(wishes, catalog, {
       pick,
       inherited: question.primary ? undefined : main,

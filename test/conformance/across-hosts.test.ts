@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
-import { hostNamed } from "../harness/real-hosts/hosts.ts";
+import { scriptedProvider } from "../../src/demo/sandbox.ts";
+import { HOOK_HOSTS, hostNamed } from "../harness/real-hosts/hosts.ts";
 import { onEachHost } from "../harness/real-hosts/world.ts";
 import { viaGateway } from "../harness/replies/calls.ts";
 import { task } from "../harness/replies/children.ts";
@@ -10,9 +11,11 @@ const done = { text: "Done." };
 /** Adds another host to the machine, and gives a function that runs a command of Belay's on it with a script. */
 async function alsoOn(world, name) {
   const host = hostNamed(name);
-  world.machine.env.PATH += `:${dirname(host.program())}`;
-  host.configure(world, {});
-  await world.belay(["install", "--host", host.driver, "--yes", "--trust-hooks"]);
+  world.machine.env.PATH = `${dirname(host.program())}:${world.machine.env.PATH}`;
+  if (host.configure) host.configure(world, {}, ["m"]);
+  else world.write({ "opencode.json": scriptedProvider(world.model.url) });
+  // `belay run` brings Belay along to the others.
+  if (HOOK_HOSTS.includes(name)) await world.belay(["install", "--host", host.driver, "--yes", "--trust-hooks"]);
   return async (args, script) => {
     world.model.translate = host.translate;
     world.model.requests.length = 0;
@@ -75,7 +78,7 @@ function handingOff(world, name, parent, steps) {
 
 onEachHost(
   (scenario, host) => {
-    const name = { "opencode-1": "claude", "opencode-2": "codex", pi: "claude" }[host.name];
+    const name = { "opencode-1": "claude", "opencode-2": "codex", pi: "opencode-2" }[host.name];
     const worker = hostNamed(name);
 
     scenario(
@@ -86,7 +89,7 @@ onEachHost(
         const permission = { bash: { "touch denied": "deny" }, read: { "*secret.txt": "deny" } };
         const own = host.name === "pi" ? { agents: { sisyphus: { permission } } } : {};
         if (host.name !== "pi") world.configureHost({ permission });
-        world.configure({ categories: { quick: { host: name } }, ...own });
+        world.configure({ categories: { quick: { host: worker.driver } }, ...own });
         const again = ({ news }) => task("more", { task_id: /task_id (\w+)/.exec(news)[1] });
         const { ofParent, ofWorker } = handingOff(
           world,
@@ -106,7 +109,7 @@ onEachHost(
         const { result } = await run.done;
 
         expect(ofParent()[1].news).toMatch(
-          new RegExp(`finished. sisyphus-junior in ${name} on .* 1 tool call.*WORKED`, "s"),
+          new RegExp(`finished. sisyphus-junior in ${worker.driver} on .* 1 tool call.*WORKED`, "s"),
         );
         expect([world.exists("made"), world.exists("denied")]).toEqual([true, false]);
         expect(ofWorker()[3].text).not.toMatch(/SECRET|Ultrawork/);

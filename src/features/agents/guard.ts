@@ -1,9 +1,9 @@
-import { existsSync, lstatSync, realpathSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { join } from "node:path";
 import type { Belay } from "../../core/belay.ts";
 import type { ToolCall } from "../../core/events.ts";
 import type { Access, Hook } from "../../core/feature.ts";
 import type { Session } from "../../core/session.ts";
+import { realPath } from "../../core/system/files.ts";
 import { contains } from "../../core/system/paths.ts";
 import { clip, matchesWildcard } from "../../core/text.ts";
 import { modelSettings } from "../models/index.ts";
@@ -27,13 +27,6 @@ function namedAsReader(name: string): boolean {
   return HOST_READERS.includes(name) || (READING.test(words) && !CHANGING.test(words));
 }
 
-/** Where a write to `path` would land, once links are followed. */
-function destination(path: string): string {
-  if (existsSync(path)) return realpathSync(path);
-  if (lstatSync(path, { throwIfNoEntry: false })) throw new Error(`${path} is a broken link.`);
-  return join(destination(dirname(path)), basename(path));
-}
-
 /** Holds each session to its agent's role, whatever the prompt or the host's rules say. */
 export function roleGuard(belay: Belay): Hook {
   const { agents } = belay.config.read(agentSettings);
@@ -52,9 +45,7 @@ export function roleGuard(belay: Belay): Hook {
   function refuseWrite(session: Session, access: Access, paths: string[]): string | undefined {
     const isPlan = (path: string): boolean =>
       /\.md$/i.test(path) && [belay.root, belay.directory].some((folder) => contains(join(folder, PLANS), path));
-    return access === "plan" && paths.length && paths.map(destination).every(isPlan)
-      ? undefined
-      : limit(session, access);
+    return access === "plan" && paths.length && paths.map(realPath).every(isPlan) ? undefined : limit(session, access);
   }
 
   async function refuseCommand(session: Session, access: Access, command: string): Promise<string | undefined> {

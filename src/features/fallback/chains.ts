@@ -1,10 +1,8 @@
 import type { Belay } from "../../core/belay.ts";
 import { oncePer } from "../../core/once-per.ts";
-import { type ModelRef, modelName, type Session } from "../../core/session.ts";
-import { type Choice, modelChoices } from "../models/index.ts";
+import { type ModelRef, modelName } from "../../core/session.ts";
+import { type Choice, modelChoices, type Need, sameModel } from "../models/index.ts";
 import { type Policy, policyOf } from "./settings.ts";
-
-export type Need = { session: Session; agent?: string; category?: string };
 
 const isBuiltIn = ({ source }: Choice): boolean => source === "built-in" || source === "host-default";
 
@@ -33,7 +31,7 @@ export class Chains {
     const allowed = [...choices, ...borrowed].filter(
       (choice, index) => index === 0 || (isBuiltIn(choice) ? this.policy.builtIn : this.policy.enabled),
     );
-    return allowed.filter(({ model }, index) => allowed.findIndex((other) => isSame(other.model, model)) === index);
+    return allowed.filter(({ model }, index) => allowed.findIndex((other) => sameModel(other.model, model)) === index);
   }
 
   /** The model to start on: the first that is not cooling down, if there is one. */
@@ -56,5 +54,3 @@ export class Chains {
     return failure && Date.now() - failure.at < this.policy.cooldown_seconds * 1000 ? failure.message : undefined;
   }
 }
-
-export const isSame = (a: ModelRef, b: ModelRef): boolean => modelName(a) === modelName(b);

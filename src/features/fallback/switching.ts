@@ -4,7 +4,8 @@ import type { Hook } from "../../core/feature.ts";
 import { type ModelRef, modelName, perSession, type Session } from "../../core/session.ts";
 import { stallWatch } from "../../core/stall-watch.ts";
 import { clip } from "../../core/text.ts";
-import { chainsOf, isSame, type Need } from "./chains.ts";
+import { type Need, sameModel } from "../models/index.ts";
+import { chainsOf } from "./chains.ts";
 
 const SWITCHING_STATUSES = [401, 402, 403, 404, 408, 429];
 
@@ -42,12 +43,12 @@ export function switching(belay: Belay): Hook {
     if (unavailable) return true;
     if (status) return status >= 500 || [...SWITCHING_STATUSES, ...policy.retry_on_errors].includes(status);
     const catalog = await belay.host.models?.();
-    return catalog !== undefined && !catalog.models.some((offered) => isSame(offered, model));
+    return catalog !== undefined && !catalog.models.some((offered) => sameModel(offered, model));
   }
 
   function moveTo(session: Session, from: ModelRef, to: ModelRef, why: string, isNews = true): { model: ModelRef } {
     const earlier = state(session).detour;
-    state(session).detour = { from: earlier && isSame(earlier.to, from) ? earlier.from : from, to };
+    state(session).detour = { from: earlier && sameModel(earlier.to, from) ? earlier.from : from, to };
     belay.journal.add(session, "fallback", { from: modelName(from), to: modelName(to), why });
     if (policy.notify_on_fallback && isNews) {
       belay.notify(session, `${modelName(from)} failed (${why}). ${session.agent} goes on with ${modelName(to)}.`);
@@ -76,10 +77,11 @@ export function switching(belay: Belay): Hook {
       const { model } = session;
       const { detour } = state(session);
       if (!model) return;
-      if (!policy.restore_primary_after_cooldown && detour && isSame(detour.from, model)) return { model: detour.to };
+      if (!policy.restore_primary_after_cooldown && detour && sameModel(detour.from, model))
+        return { model: detour.to };
       const why = chains.coolingFrom(model);
       const ready = why && (await chains.ready(needOf(session)));
-      return ready && !isSame(ready, model) ? moveTo(session, model, ready, why) : undefined;
+      return ready && !sameModel(ready, model) ? moveTo(session, model, ready, why) : undefined;
     },
 
     async modelError({ session, error, final }) {

@@ -8,7 +8,7 @@ import { Wishes } from "./wishes.ts";
 export { CATEGORY_AGENT, categories, categoryNames, describeCategories } from "./categories.ts";
 export { type Family, familyOf, sameModel } from "./matching.ts";
 export { type Choice, type Question, resolve } from "./resolve.ts";
-export { modelChoices } from "./routing.ts";
+export { modelChoices, type Need } from "./routing.ts";
 export { agentModelFields, toolSwitches, workerHost } from "./settings.ts";
 export { modelSettings, Wishes };
 

@@ -244,3 +244,11 @@ test("the user's categories join the built-in ones", async () => {
   expect(describeCategories(belay)).not.toContain("artistry");
   expect([await first(task("sql")), await first(task("ultrabrain"))]).toEqual([OPUS, OPUS]);
 });
+
+test("a worker's model is not looked for in this host, and its category needs none here", async () => {
+  const { first, notices } = team([OPUS], {
+    agents: { oracle: { host: "pi", model: "theirs/large" } },
+    categories: { deep: { host: "codex" } },
+  });
+  expect([await first({ agent: "oracle" }), await first(task("deep")), notices]).toEqual([OPUS, OPUS, []]);
+});

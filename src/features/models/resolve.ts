@@ -125,7 +125,7 @@ export function resolve(wishes: Wishes, catalog: Catalog, question: Question): R
   const usableChoices = choices.filter((choice, index) => !isMissingSpare(choice, index));
   return {
     choices: usableChoices.length ? usableChoices : choices,
-    unmet: listed.length ? undefined : unmet,
+    unmet: listed.length || category?.host || agent.host ? undefined : unmet,
     problems: choices.flatMap(({ problem }) => problem ?? []),
   };
 }

@@ -1,4 +1,5 @@
 import type { Settings } from "../../core/config/schema.ts";
+import { handOffId } from "../../core/hand-off.ts";
 import type { Project } from "../../core/project.ts";
 import { type ModelRef, parseModel } from "../../core/session.ts";
 import { suggest } from "../../core/text.ts";
@@ -20,6 +21,8 @@ export interface Preference {
   fallbacks: Wish[];
   tuning: Tuning;
   category?: string;
+  /** The other host that does its tasks, and whose models its settings name. */
+  host?: string;
   /** What changes for a prompt that says ultrawork. */
   ultrawork?: { model?: Wish; tuning: Tuning };
 }
@@ -29,7 +32,7 @@ export const NO_PROFILE = "none";
 /** The user's model settings, with the active profile laid over them. */
 export class Wishes {
   /** The agents feature declares `agents`, with the model keys among its own. */
-  readonly settings: Settings<typeof modelSettings> & { agents: Record<string, ModelFields> };
+  readonly settings: Settings<typeof modelSettings> & { agents: Record<string, ModelFields & { host?: string }> };
 
   constructor(
     private readonly project: Project,
@@ -69,6 +72,8 @@ export class Wishes {
   }
 
   of(group: Group, name: string): Preference {
+    const host = handOffId() ? undefined : this.settings[group][name]?.host;
+    if (host) return { host, fallbacks: [], tuning: {} };
     const { fields, key } = this.fields(group, name);
     const { model, models = [], fallback_models = [], category, ultrawork, ...tuning } = fields;
     const listed = [

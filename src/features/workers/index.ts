@@ -1,6 +1,6 @@
-import type { Belay } from "../../core/belay.ts";
 import { defineFeature } from "../../core/feature.ts";
 import { handOffId } from "../../core/hand-off.ts";
+import type { Project } from "../../core/project.ts";
 import { agentSettings } from "../agents/index.ts";
 import { modelSettings } from "../models/index.ts";
 import { handOff, type Worker } from "./hand-off.ts";
@@ -11,10 +11,10 @@ export { handOff, type Worker };
 
 /** The other host that the config names for a job. A category outranks its agent. */
 export function workerFor(
-  belay: Belay,
+  { config }: Project,
   { agent = "", category = "" }: { agent?: string; category?: string },
 ): Worker | undefined {
-  const named = [belay.config.read(modelSettings).categories[category], belay.config.read(agentSettings).agents[agent]];
+  const named = [config.read(modelSettings).categories[category], config.read(agentSettings).agents[agent]];
   const { host, model } = named.find((settings) => settings?.host) ?? {};
   return host ? { host, model } : undefined;
 }
