@@ -217,9 +217,9 @@ export class Gate {
       // An earlier turn's call may have started a child while the checks ran.
       if (!lane.halted && this.isHeld(session)) return await this.decide(session);
 
-      const signs = [tree, ...work.flatMap((item) => item.finished ?? [])];
+      const standing = { finished: work.flatMap((item) => item.finished ?? []), tree, lastToolAt: session.lastToolAt };
       const limits = this.project.config.read(coreSettings).continuation;
-      const limit = resumable.length ? lane.rounds.refuse(signs, limits) : undefined;
+      const limit = resumable.length ? lane.rounds.refuse(standing, limits) : undefined;
       if (resumable.length && !limit) return await this.resume(session, resumable);
       if (!lane.halted && this.courier.waking(session).length) return await this.resume(session, []);
       await this.endings.settle(session, {

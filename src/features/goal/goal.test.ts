@@ -76,6 +76,18 @@ test("edits count as progress though a check formats them", async () => {
   expect((await loop('--check "echo >> a; grep -q 5 a" go', ...rounds)).status).toBe("done");
 });
 
+test("a log that grows by itself does not keep empty claims going", async () => {
+  const { project, loop, requests } = start();
+  const claim = {
+    get text() {
+      project.write({ "server.log": `${requests.length}` });
+      return "Done.";
+    },
+  };
+  expect((await loop("go --check false", claim)).reason).toContain("No progress");
+  expect(requests).toHaveLength(4);
+});
+
 test("a failing check that the model rewrites is reported, and the goal is not verified", async () => {
   const { loop, shell, report, notices } = start();
   await loop("--check 'true' go", propose("test -f made"), shell("touch other"), propose("test -d .", 2), done);
