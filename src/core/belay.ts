@@ -154,6 +154,13 @@ export class Belay extends Project {
     return Object.assign({}, ...decisions.map(({ settings }) => settings));
   }
 
+  /** Runs one of Belay's tools. What it is about to do must pass the guards, and then the host's `permit`. */
+  runTool(tool: Tool, args: unknown, context: ToolContext): Promise<ToolResult> {
+    const permit = (request: PermissionRequest): Promise<void> =>
+      this.onPermit(context.session, request).then(() => context.permit(request));
+    return runTool(tool, args, { ...context, permit });
+  }
+
   /** Throws, with the reason for the model, if a guard refuses what one of Belay's tools is about to do. */
   async onPermit(session: Session, request: PermissionRequest): Promise<void> {
     for await (const { deny } of this.dispatcher.decisions("permit", { session, request })) {

@@ -32,6 +32,7 @@ test.each([
   `{\n  "plugin": [\n    ["other", { "a": 1 }]⟦,\n    ${SPEC}⟧ /* last */\n  ]\n}`,
   `{ "plugin": [⟦${SPEC}⟧ /* none */ ] }`,
   `{ "plugin": [⟦${SPEC}⟧] }`,
+  `{ "plugin": ["ignored"], "plugin": ["used"⟦, ${SPEC}⟧] }`,
   `// Nothing yet⟦\n{\n  "plugin": [${SPEC}]\n}\n⟧`,
 ])("install adds its entry, uninstall takes it out, and both keep every other byte of %j", async (marked) => {
   const { machine, install, uninstall, file } = setUp();

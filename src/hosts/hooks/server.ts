@@ -1,6 +1,5 @@
 import { log } from "../../core/system/log.ts";
 import { fill } from "../../core/text.ts";
-import { runTool } from "../../core/tools/run.ts";
 import type { PermissionRequest } from "../../core/tools/tool.ts";
 import { features } from "../../features/index.ts";
 import { claudeDialect } from "../claude/dialect.ts";
@@ -36,11 +35,8 @@ await serveTools({
     const callId = dialect.toolUseId(call) ?? "";
     const session = events.calls.get(callId)?.session;
     if (!session) throw new Error("Belay's hooks are not running, so its tools are off. See `belay install`.");
-    const permit = async (request: PermissionRequest): Promise<void> => {
-      await belay.onPermit(session, request);
-      await rules.permit(request);
-    };
-    const { output } = await runTool(tool, call.args, { session, callId, signal: call.signal, permit });
+    const permit = (request: PermissionRequest): Promise<void> => rules.permit(request);
+    const { output } = await belay.runTool(tool, call.args, { session, callId, signal: call.signal, permit });
     return output;
   },
   unlisted: {

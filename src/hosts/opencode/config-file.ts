@@ -26,8 +26,9 @@ export class ConfigFile {
     this.root = parseTree(withoutBom);
   }
 
+  /** Of a key that is given twice, the host takes the last. */
   at(key: string): Node | undefined {
-    return this.root && findNodeAtLocation(this.root, [key]);
+    return this.root?.children?.findLast(({ children }) => children?.[0]?.value === key)?.children?.[1];
   }
 
   /** An item is a spec, a pair of spec and options, or in OpenCode 2's own `plugins` an object with a `package`. */

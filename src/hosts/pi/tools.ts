@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import type { ToolCall, ToolKind } from "../../core/events.ts";
 import { effectsOf, requestsOf } from "../../core/permissions.ts";
 import { messageOf } from "../../core/text.ts";
-import { inputSchemaOf, runTool } from "../../core/tools/run.ts";
+import { inputSchemaOf } from "../../core/tools/run.ts";
 import type { PermissionRequest } from "../../core/tools/tool.ts";
 import { type CallEvent, type ResultEvent, textOf } from "./api.ts";
 import type { PiHost } from "./host.ts";
@@ -56,10 +56,7 @@ export function registerTools(host: PiHost, seat: Seat): void {
     )
     .map(({ name, description = "" }) => `\n- ${name}: ${description}`);
 
-  async function permit(request: PermissionRequest): Promise<void> {
-    await belay.onPermit(session, request);
-    await obeyRules(host, seat, request);
-  }
+  const permit = (request: PermissionRequest): Promise<void> => obeyRules(host, seat, request);
 
   for (const tool of belay.tools) {
     pi.registerTool({
@@ -69,7 +66,7 @@ export function registerTools(host: PiHost, seat: Seat): void {
       parameters: inputSchemaOf(tool),
       prepareArguments: tool.mend,
       async execute(callId, args, signal = new AbortController().signal) {
-        const { output } = await runTool(tool, args, { session, callId, signal, permit });
+        const { output } = await belay.runTool(tool, args, { session, callId, signal, permit });
         return { content: [{ type: "text", text: output }], details: {} };
       },
     });

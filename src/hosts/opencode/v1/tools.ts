@@ -1,7 +1,7 @@
 import type { Hooks, ToolDefinition } from "@opencode-ai/plugin";
 import type { Belay } from "../../../core/belay.ts";
 import { asksFor, slashed } from "../../../core/permissions.ts";
-import { inputSchemaOf, runTool } from "../../../core/tools/run.ts";
+import { inputSchemaOf } from "../../../core/tools/run.ts";
 import type { PermissionRequest, Tool } from "../../../core/tools/tool.ts";
 import { fileDiff } from "../file-tools.ts";
 import { toolCall } from "../tool-calls.ts";
@@ -15,14 +15,13 @@ export function toolHooks(belay: Belay, worktree: string): Hooks {
     args: {},
     async execute(args, context) {
       const permit = async (request: PermissionRequest): Promise<void> => {
-        await belay.onPermit(session, request);
         for (const { action, resources, always, metadata } of await asksFor(request, belay, dialect)) {
           await context.ask({ permission: action, patterns: resources, always, metadata });
         }
       };
       const session = belay.session(context.sessionID);
       const { callID } = context as typeof context & { callID: string };
-      const { output, diffs, child } = await runTool(tool, args, {
+      const { output, diffs, child } = await belay.runTool(tool, args, {
         session,
         callId: callID,
         signal: context.abort,

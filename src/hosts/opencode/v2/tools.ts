@@ -3,7 +3,7 @@ import type { Belay } from "../../../core/belay.ts";
 import { isObject } from "../../../core/config/jsonc.ts";
 import { asksFor, slashed } from "../../../core/permissions.ts";
 import { contains } from "../../../core/system/paths.ts";
-import { acceptedSchemaOf, runTool } from "../../../core/tools/run.ts";
+import { acceptedSchemaOf } from "../../../core/tools/run.ts";
 import type { PermissionRequest } from "../../../core/tools/tool.ts";
 import { fileDiff } from "../file-tools.ts";
 import { toolCall } from "../tool-calls.ts";
@@ -37,7 +37,6 @@ export async function hookTools(belay: Belay, context: Context): Promise<void> {
         async execute(args, { sessionID, agent, messageID, id, signal }) {
           const source = { type: "tool", messageID, id } as const;
           const permit = async (request: PermissionRequest): Promise<void> => {
-            await belay.onPermit(belay.session(sessionID), request);
             for (const { action, resources, always, metadata } of await asksFor(request, belay, dialect)) {
               await context.permission.assert({
                 sessionID,
@@ -50,7 +49,7 @@ export async function hookTools(belay: Belay, context: Context): Promise<void> {
               });
             }
           };
-          const { output, diffs } = await runTool(tool, args, {
+          const { output, diffs } = await belay.runTool(tool, args, {
             session: belay.session(sessionID),
             callId: id,
             signal,
