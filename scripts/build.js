@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
@@ -43,4 +43,5 @@ await Promise.all(
     }),
   ),
 );
+copyFileSync("src/features/syntax/ast-grep.yml", "dist/ast-grep.yml");
 writeFileSync("dist/belay.schema.json", execFileSync(process.execPath, ["dist/cli.js", "schema"]));

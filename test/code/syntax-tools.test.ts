@@ -14,6 +14,7 @@ describe("structural search", () => {
       "a.tsx": "<p>{log(\n  3)}</p>;\n",
       "a.go": "package a\nfunc f() {\n\tfmt.Println(1)\n}\n",
       "a.c": "void f() {\n  int x = log(1);\n}\n",
+      "a.h": "inline void g() {\n  trace(1);\n}\n",
       "A.java": "class A { void f() {\n  a.log(1);\n} }\n",
       "a.rs": "fn f() {\n  a.unwrap();\n}\n",
       ".gitignore": "built.ts\n",
@@ -38,6 +39,8 @@ describe("structural search", () => {
     for (const [lang, pattern] of [
       ["go", "fmt.Println($A)"],
       ["c", "log($A)"],
+      ["c", "trace($A)"],
+      ["cpp", "trace($A)"],
       ["java", "$X.log($A)"],
       ["rust", "$A.unwrap()"],
     ])
@@ -117,6 +120,8 @@ describe("the call graph without a server", () => {
       {
         "a.h": "int twice(int n);\n",
         "a.c": "int twice(int n) { return n; }\nint main() { return twice(1); }\n",
+        "b.h":
+          "namespace n {\nclass Till {\npublic:\n  int sum() { return 1; }\n  int ring() { return sum(); }\n};\n}\n",
         "a.rs": "struct Cart {}\nimpl Cart {}\nfn fill(cart: Cart) {}\n",
         "Box.java": "class Box {\n  Box() {}\n}\nclass Shop {\n  void pack() { new Box(); }\n}\n",
         "a.rb": "def empty?\nend\ndef check\n  self.empty?\nend\n",
@@ -125,6 +130,7 @@ describe("the call graph without a server", () => {
     );
     for (const [symbol, caller] of Object.entries({ twice: "main", Cart: "fill", Box: "pack", "empty?": "check" }))
       expect(await desk.call("codegraph_callers", { symbol })).toContain(`^ in ${caller}`);
+    expect(await desk.call("codegraph_outline", { filePath: "b.h" })).toContain("2-6 class Till\n  4 int sum()");
     expect(await desk.call("codegraph_callers", { symbol: "twice", filePath: "." })).toMatch(/is not a file/);
   });
 

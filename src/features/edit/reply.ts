@@ -7,17 +7,23 @@ const MAX_LINES = 150;
 const MAX_OWN_LINES = 12;
 const GAP = "…";
 
+/** A revision at the moment that it was written. A formatter may have run since. */
+export interface Written extends Revision {
+  /** The identity of each of its lines. */
+  ids: Int32Array;
+  formerLines: string[];
+  /** For each former line, 1 if it had been shown. */
+  seen: Uint8Array;
+}
+
 export function describeRefusal(view: View, message: string, lines: Range[]): string {
   const around = lines.map(({ start, end }) => ({ start: start - REFUSAL_CONTEXT, end: end + REFUSAL_CONTEXT }));
   const shown = listing(view, around);
   return `${message}\nNothing was written.${shown && ` The lines now:\n${shown}`}`;
 }
 
-/**
- * The changed lines with fresh anchors, between their neighbours. `ids` are the view's as the revision was written:
- * a formatter may have run since.
- */
-export function describeChanges(view: View, { changed, origins }: Revision, ids: Int32Array, seen: Uint8Array): string {
+/** The changed lines with fresh anchors, between their neighbours. */
+export function describeChanges(view: View, { changed, origins, ids, seen }: Written): string {
   const places = view.ids === ids ? undefined : new Map(Array.from(view.ids, (id, index) => [id, index]));
   const nearestKept = (from: number, step: number): [index: number, wasSeen: boolean] => {
     for (let index = from; index >= 0 && index < ids.length; index += step) {
@@ -41,7 +47,7 @@ export function describeChanges(view: View, { changed, origins }: Revision, ids:
 }
 
 /** Points out new text that starts or ends with the lines beside it, unless the old text did too. */
-export function describeDoubling(before: string[], { document: { lines }, changed, origins }: Revision): string[] {
+export function describeDoubling({ document: { lines }, changed, origins, formerLines }: Written): string[] {
   const repeats = (text: string[], at: number, size: number): boolean => {
     const [upper, lower] = [at - size, at].map((from) => text.slice(from, from + size).map((line) => line.trim()));
     return at >= size && String(upper) === String(lower) && Boolean(upper?.some(Boolean));
@@ -58,7 +64,7 @@ export function describeDoubling(before: string[], { document: { lines }, change
           size <= end - start &&
           repeats(lines, at, size) &&
           (lines[at - size] === lines[at] || /\w/.test(lines[at] as string)) &&
-          !repeats(before, formerly, size),
+          !repeats(formerLines, formerly, size),
       );
       return size ? `Check lines ${at - size + 1}-${at + size}: your text doubles what already stood ${side} it.` : [];
     });

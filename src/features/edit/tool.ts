@@ -5,15 +5,21 @@ import { defineTool, type Tool, type ToolContext, type ToolResult } from "../../
 import { measureBlocks } from "./blocks.ts";
 import { reviseByAnchors } from "./by-anchors.ts";
 import { reviseByText } from "./by-text.ts";
-import { changeFiles } from "./change-files.ts";
+import { changeFiles, type FilePlan } from "./change-files.ts";
 import { type Revision, serialize } from "./document.ts";
 import description from "./edit.md";
 import { Refusal } from "./refusal.ts";
-import { describeChanges, describeDoubling, describeRefusal } from "./reply.ts";
+import { describeChanges, describeDoubling, describeRefusal, type Written } from "./reply.ts";
 import { type EditRequest, mendRequest, requestSchema } from "./request.ts";
 import { usesAnchors } from "./settings.ts";
 import type { View } from "./view.ts";
 import { viewOf } from "./views.ts";
+
+interface Draft {
+  before: Buffer;
+  after: Buffer;
+  revision: Revision;
+}
 
 export function editTool(belay: Belay): Tool {
   const { fileArgument } = belay.host.can;
@@ -27,60 +33,56 @@ export function editTool(belay: Belay): Tool {
   });
 }
 
-async function revise(
-  view: View,
-  path: string,
-  { edits, oldString = "", newString = "", replaceAll }: EditRequest,
-): Promise<Revision> {
-  return edits
-    ? reviseByAnchors(view, await measureBlocks(view, path, edits))
-    : reviseByText(view, oldString, newString, replaceAll);
-}
-
 async function editFile(belay: Belay, context: ToolContext, path: string, request: EditRequest): Promise<ToolResult> {
   const view = viewOf(belay, context.session, path);
   const anchored = usesAnchors(belay, context.session);
-  let plan!: { before: Buffer; after: Buffer; revision: Revision; notes: string[] };
-  let reply = (): string[] => [];
-
-  async function change(content: Buffer | undefined): Promise<Buffer> {
-    const before = content ?? Buffer.alloc(0);
-    try {
-      if (!content && (request.oldString || request.edits?.some(({ pos }) => pos))) {
-        throw new Error(`${path} does not exist.`);
+  let draft!: Draft;
+  let written!: Written;
+  const plan: FilePlan = {
+    path,
+    async change(content) {
+      try {
+        draft = await draftEdit(view, path, content, request);
+        return draft.after;
+      } catch (error) {
+        // The reason tells what the file holds.
+        await context.permit({ kind: "read", path });
+        const showsLines = error instanceof Refusal && (anchored || request.edits);
+        throw new Error(describeRefusal(view, messageOf(error), showsLines ? error.lines : []));
       }
-      view.sync(before);
-      const { lines } = view.document;
-      const revision = await revise(view, path, request);
-      const after = serialize(revision.document);
-      if (content?.equals(after)) throw new Error("The file already reads like that.");
-      plan = { before, after, revision, notes: request.edits ? describeDoubling(lines, revision) : [] };
-      return after;
-    } catch (error) {
-      // The reason tells what the file holds.
-      await context.permit({ kind: "read", path });
-      const { message, lines } = error instanceof Refusal ? error : new Refusal(messageOf(error));
-      throw new Error(describeRefusal(view, message, anchored || request.edits ? lines : []));
-    }
-  }
+    },
+    written() {
+      // A parallel call may have moved the view to another state.
+      view.sync(draft.before);
+      const [{ lines }, seen] = [view.document, view.seenLines()];
+      view.advance(draft.after, draft.revision.document, draft.revision.origins);
+      written = { ...draft.revision, formerLines: lines, seen, ids: view.ids };
+    },
+    formatted: (content) => view.sync(content),
+  };
+  const diffs = await changeFiles(belay, context, [plan]);
 
-  function written(): void {
-    const { before, after, revision, notes } = plan;
-    view.sync(before);
-    const seen = view.seenLines();
-    view.advance(after, revision.document, revision.origins);
-    const { ids } = view;
-    // A match within a line that the model has not seen is no leave to read the rest of that line.
-    const kept = new Set(request.edits ? [] : revision.origins);
-    const mayShow = request.edits || seen.every((wasSeen, index) => wasSeen || kept.has(index));
-    reply = () => {
-      const lines = mayShow && anchored ? describeChanges(view, revision, ids, seen) : "";
-      return [view.ids === ids ? "Edited." : "Edited, then formatted.", lines, ...notes];
-    };
-  }
+  const reply = [view.ids === written.ids ? "Edited." : "Edited, then formatted."];
+  // A match within a line that the model has not seen is no leave to read the rest of that line.
+  if (anchored && (request.edits || !changesUnseenLine(written))) reply.push(describeChanges(view, written));
+  if (request.edits) reply.push(...describeDoubling(written));
+  return { output: reply.filter(Boolean).join("\n"), diffs };
+}
 
-  const diffs = await changeFiles(belay, context, [
-    { path, change, written, formatted: (content) => view.sync(content) },
-  ]);
-  return { output: reply().filter(Boolean).join("\n"), diffs };
+async function draftEdit(view: View, path: string, content: Buffer | undefined, request: EditRequest): Promise<Draft> {
+  const { edits, oldString = "", newString = "", replaceAll } = request;
+  if (!content && (oldString || edits?.some(({ pos }) => pos))) throw new Error(`${path} does not exist.`);
+  const before = content ?? Buffer.alloc(0);
+  view.sync(before);
+  const revision = edits
+    ? reviseByAnchors(view, await measureBlocks(view, path, edits))
+    : reviseByText(view, oldString, newString, replaceAll);
+  const after = serialize(revision.document);
+  if (content?.equals(after)) throw new Error("The file already reads like that.");
+  return { before, after, revision };
+}
+
+function changesUnseenLine({ origins, seen }: Written): boolean {
+  const kept = new Set(origins);
+  return seen.some((wasSeen, index) => !wasSeen && !kept.has(index));
 }

@@ -9,6 +9,7 @@ import {
   LANGUAGES,
   type Language,
   languageOf,
+  type Query,
   type SyntaxNode,
 } from "../syntax/index.ts";
 
@@ -39,7 +40,7 @@ const CALL_CONTEXTS: Partial<Record<Language, (call: string) => string>> = {
 const looksLikeCall = (pattern: string): boolean =>
   /^(?:[\w$]+(?:\.|->|::))*[\w$]+\(\)$/.test(pattern.trim().replace(/\((?:[^()]|\([^()]*\))*\)$/, "()"));
 
-function queryOf({ pattern, rewrite }: Search, language: Language): Parameters<typeof findInFiles>[1] {
+function queryOf({ pattern, rewrite }: Search, language: Language): Query {
   const inContext = looksLikeCall(pattern) && CALL_CONTEXTS[language]?.(pattern);
   return inContext
     ? { language, pattern: inContext, selector: "call_expression", rewrite }

@@ -2,8 +2,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { devNull } from "node:os";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
+import { packageRoot } from "../../core/system/paths.ts";
 
 const MAX_OUTPUT = 256 * 2 ** 20;
 
@@ -22,8 +24,9 @@ function program(): string {
 
 /** Runs ast-grep and yields each JSON object that it prints. Leaving the loop ends the program. */
 export async function* astGrep<Item>(command: string, args: string[], run: Run): AsyncGenerator<Item> {
-  // The empty config keeps a repository's sgconfig.yml out of it.
-  const child = spawn(program(), [command, `--config=${devNull}`, "--json=stream", ...args], run);
+  // Any config keeps a repository's sgconfig.yml out of it. Belay's own would hide headers from a search in C.
+  const config = args.includes("--lang=c") ? devNull : join(packageRoot(), "dist", "ast-grep.yml");
+  const child = spawn(program(), [command, `--config=${config}`, "--json=stream", ...args], run);
   const ended = Promise.all([text(child.stderr), once(child, "close")]);
   ended.catch(() => {});
   child.stdin.on("error", () => {}).end(run.input);

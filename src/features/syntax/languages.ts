@@ -1,10 +1,10 @@
 import { extname } from "node:path";
 
-/** The grammars in ast-grep, each with its file extensions as ast-grep itself assigns them. */
+/** The grammars in ast-grep, each with its file extensions as ast-grep assigns them under `ast-grep.yml`. */
 const EXTENSIONS = {
   bash: "sh bash zsh ksh bats",
-  c: "c h",
-  cpp: "cc cpp cxx c++ hh hpp cu ino",
+  c: "c",
+  cpp: "cc cpp cxx c++ h hh hpp cu ino",
   csharp: "cs",
   css: "css scss",
   dart: "dart",
