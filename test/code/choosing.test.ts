@@ -2,7 +2,7 @@ import { chmodSync, cpSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Tree } from "../../src/core/tree.ts";
-import { Desk, eventually, mockServer } from "./desk.ts";
+import { Desk, mockServer } from "./desk.ts";
 
 const { command } = mockServer("pull").mock;
 const SCRIPT = `#!/bin/sh\nexec '${command.join("' '")}'\n`;
@@ -42,7 +42,7 @@ test("a worktree has the servers that are trusted in the project, until it chang
   install(desk, "node_modules/.bin/pyright-langserver", `${SCRIPT}# changed\n`);
   expect(await desk.call("lsp_diagnostics", { filePath: "a.py" })).toMatch(/belay trust/);
   rmSync(folder, { recursive: true });
-  await eventually(() => desk.processes("mock-server")).toEqual([]);
+  await expect.poll(() => desk.processes("mock-server")).toEqual([]);
 });
 
 test("a server on PATH waits for trust if it would run the project's code, and a linter joins the main one", async () => {

@@ -264,7 +264,7 @@ test.each([
         if (!request.text.includes("START")) return silent;
         const step = steps.shift();
         if (step) return typeof step === "function" ? step(request) : step;
-        await until(() => heard(of, "b")).toContain("Task 2 is blocked by 1");
+        await expect.poll(() => heard(of, "b")).toContain("Task 2 is blocked by 1");
         return end;
       },
     ],

@@ -126,10 +126,15 @@ export class FakeHost {
     if (this.turns.has(session)) return;
     const turn = new AbortController();
     this.turns.set(session, turn);
-    void this.#turn(session, turn.signal).then((end) => {
+    const end = (ending) => {
       if (turn.signal.aborted) return;
       this.turns.delete(session);
-      return this.belay.gate.turnEnded(session, end);
+      return this.belay.gate.turnEnded(session, ending);
+    };
+    // A script that throws fails the run at once, and leaves no test waiting for its turn.
+    void this.#turn(session, turn.signal).then(end, async (error) => {
+      await end({ kind: "failed", error: error.message });
+      throw error;
     });
   }
 
