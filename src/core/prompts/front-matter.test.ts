@@ -8,6 +8,7 @@ test.each([
   "globs: *.ts, src/**/*.{a,b}, !gen/** # generated",
   'globs: "*.ts,src/**/*.{a,b},!gen/**"',
   'globs: "*.ts", "src/**/*.{a,b}", "!gen/**"',
+  "globs: `*.ts`, `src/**/*.{a,b}`, `!gen/**`",
   "globs: [*.ts, src/**/*.{a,b}, !gen/**]",
   'globs: ["*.ts", "src/**/*.{a,b}", "!gen/**"]',
   'globs: [\n  "*.ts",\n  "src/**/*.{a,b}",\n  "!gen/**",\n]',
@@ -35,6 +36,12 @@ test.each([
   ],
   ["description:", undefined],
 ])("%j is prose", (head, text) => expect(read(head).text("description")).toBe(text));
+
+test("a generator's comment may stand above the front matter", () => {
+  const { frontMatter, body } = parseFrontMatter("<!-- Generated,\ndo not edit -->\n---\nglobs: *.ts\n---\nBody");
+  expect([frontMatter.list("globs"), body]).toEqual([["*.ts"], "Body"]);
+  expect(parseFrontMatter("<!-- Note -->\n---\nProse under a rule").body).toContain("Prose");
+});
 
 test("nested values are YAML, and flags take the usual spellings", () => {
   const frontMatter = read('always_apply: "True"\nmcp:\n  db:\n    args: [a, "b"]\nother: no # why');

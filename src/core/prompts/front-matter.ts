@@ -1,7 +1,8 @@
 import { parseDocument } from "yaml";
 import type { Json } from "../config/jsonc.ts";
 
-const OPENING = /^\s*---[ \t]*\n/;
+/** Generators put a comment above the front matter. */
+const OPENING = /^\s*(?:---[ \t]*\n|<!--(?:(?!-->).)*-->\s*---[ \t]*\n(?=[\w-]+:))/s;
 const CLOSING = /^(?:---|\.\.\.)[ \t]*$/m;
 const ENTRY = /^(["']?)([\w.$-]+)\1[ \t]*:(.*)$/s;
 const LIST_ITEM = /^\s*-\s+(?![\w-]+:(?:\s|$))(.*)$/;
@@ -45,7 +46,7 @@ export class FrontMatter {
         .trim()
         .replace(/^\[((?:[^[\]]|\[[^[\]]*\])*)\]$/, "$1");
       const items = line.match(/(?:\{(?:[^{}]|\{[^{}]*\})*\}|\([^()]*\)|[^,\n])+/g) ?? [];
-      return items.map((item) => item.trim().replace(/^["'“‘]|["'”’]$/g, "")).filter(Boolean);
+      return items.map((item) => item.trim().replace(/^["'`“‘]|["'`”’]$/g, "")).filter(Boolean);
     });
   }
 }

@@ -15,7 +15,7 @@ export {
   pluginVariables,
   withVariables,
 } from "./plugins.ts";
-export { readJson, settingsFiles } from "./settings.ts";
+export { settingsFiles } from "./settings.ts";
 export { claudeCodeSettings };
 
 export const claudeCode = defineFeature({

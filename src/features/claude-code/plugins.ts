@@ -2,9 +2,10 @@ import { join, resolve } from "node:path";
 import * as z from "zod";
 import { isObject, type Json } from "../../core/config/jsonc.ts";
 import type { Project } from "../../core/project.ts";
+import { type Report, readJson } from "../../core/prompts/json-files.ts";
 import { claudeFolder, type KnownPlace } from "../../core/prompts/places.ts";
 import { contains } from "../../core/system/paths.ts";
-import { claudeCodeSettings, type Report, readJson, settingsFiles } from "./settings.ts";
+import { claudeCodeSettings, settingsFiles } from "./settings.ts";
 
 export const PLUGINS = ".claude/plugins";
 

@@ -1,12 +1,10 @@
-import { existsSync } from "node:fs";
 import * as z from "zod";
-import { type Json, JsoncError, parseJsonc } from "../../core/config/jsonc.ts";
+import type { Json } from "../../core/config/jsonc.ts";
 import { section } from "../../core/config/schema.ts";
 import type { Project } from "../../core/project.ts";
+import { type Report, readJson } from "../../core/prompts/json-files.ts";
 import { placesOf } from "../../core/prompts/places.ts";
-import { checkConfined, type Place } from "../../core/prompts/prompt-files.ts";
-import { readText } from "../../core/system/files.ts";
-import { messageOf } from "../../core/text.ts";
+import type { Place } from "../../core/prompts/prompt-files.ts";
 
 const on = (what: string): z.ZodDefault<z.ZodBoolean> =>
   z.boolean().default(true).describe(`Use Claude Code's ${what}.`);
@@ -27,8 +25,6 @@ export const claudeCodeSettings = {
   }),
 };
 
-export type Report = (problem: string) => void;
-
 export interface SettingsFile extends Place {
   settings: Json;
 }
@@ -39,14 +35,3 @@ export const settingsFiles = (project: Project, report: Report): SettingsFile[] 
     const settings = readJson(project, place, report);
     return settings ? { ...place, settings } : [];
   });
-
-export function readJson({ root }: Project, { path, fromRepository }: Place, report: Report): Json | undefined {
-  try {
-    if (!existsSync(path)) return undefined;
-    if (fromRepository) checkConfined(root, path);
-    return parseJsonc(readText(path) ?? "").value;
-  } catch (error) {
-    report(`${path}${error instanceof JsoncError ? `:${error.line}` : ""} is skipped: ${messageOf(error)}.`);
-    return undefined;
-  }
-}

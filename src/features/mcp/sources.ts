@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { isObject, type Json } from "../../core/config/jsonc.ts";
 import type { Project } from "../../core/project.ts";
+import { readJson } from "../../core/prompts/json-files.ts";
 import { placesOf, userPlace } from "../../core/prompts/places.ts";
 import type { Place } from "../../core/prompts/prompt-files.ts";
 import { readText } from "../../core/system/files.ts";
@@ -12,7 +13,6 @@ import {
   claudeVariables,
   enabledPlugins,
   pluginPaths,
-  readJson,
   settingsFiles,
 } from "../claude-code/index.ts";
 import type { Skill } from "../skills/index.ts";

@@ -3,12 +3,12 @@ import { basename, join, relative, resolve } from "node:path";
 import { writeFileSync } from "atomically";
 import { isObject } from "../../core/config/jsonc.ts";
 import type { Project } from "../../core/project.ts";
+import { readJson } from "../../core/prompts/json-files.ts";
 import { foldersUpFrom } from "../../core/prompts/places.ts";
 import { checkConfined } from "../../core/prompts/prompt-files.ts";
 import { readText, realPath } from "../../core/system/files.ts";
 import { git } from "../../core/system/git.ts";
 import { contains, slashedRoute } from "../../core/system/paths.ts";
-import { readJson } from "../claude-code/index.ts";
 import { type Mark, parsePlan, type Step, withMark } from "./checklist.ts";
 
 const INCUMBENT_FOLDERS = [".omo", ".sisyphus"];

@@ -11,7 +11,7 @@ export class Glob {
 
   constructor(readonly text: string) {
     this.plain = (excludes(text) ? text.slice(1) : text)
-      .replace(/\\(?=[\w*.])/g, "/")
+      .replace(/\\{1,2}(?=[\w*.])/g, "/")
       .replace(/\/$/, "")
       .replace(/,\s+/g, ",");
     const runs = this.plain.replace(/[{[(].*/s, "").match(/[\w.-]+(?:\/[\w.-]+)*/g) ?? [];

@@ -3,6 +3,8 @@ import type { PromptFile } from "../../core/prompts/prompt-files.ts";
 import { excludes, Glob } from "./glob.ts";
 
 const MAX_GLOB_LENGTH = 1000;
+/** Besides commas, people put semicolons between globs, and spaces between such as `*.ts *.tsx`. */
+const SEPARATOR = / ?; *|(?<=[\w}*]) +(?=!?\*)/;
 
 /** In these places a rule without globs always applies. In the others, its tool leaves it to be asked for by name. */
 const ALWAYS_BY_DEFAULT = [".belay/rules", ".claude/rules", ".github/copilot-instructions.md", "AGENTS.md"];
@@ -19,7 +21,10 @@ export interface Rule extends Pick<PromptFile, "path" | "fromRepository" | "body
 }
 
 export function ruleFrom({ path, fromRepository, frontMatter, body, bodyLine }: PromptFile, kind: string): Rule {
-  const globs = ["globs", "glob", "paths", "applyTo"].flatMap((key) => frontMatter.list(key));
+  const globs = ["globs", "glob", "paths", "applyTo"]
+    .flatMap((key) => frontMatter.list(key))
+    .flatMap((item) => item.split(SEPARATOR))
+    .filter(Boolean);
   if (globs.some((glob) => glob.length > MAX_GLOB_LENGTH))
     throw new Error(`a glob has over ${MAX_GLOB_LENGTH} characters`);
   const always = frontMatter.flag("alwaysApply") ?? (!globs.length && ALWAYS_BY_DEFAULT.includes(kind));

@@ -47,6 +47,9 @@ test("every source is read as its tool means it, nearest and the project's first
 
 test.each([
   ["*.ts", "a/.hidden/b.ts", "a/b.tsx"],
+  ["*.js *.ts", "a.ts", "a.py"],
+  ["lib/**; src/**", "lib/a.ts", "a.ts"],
+  ["my docs/*.md", "my docs/a.md", "docs/a.md"],
   ["src/*.ts", "src/a.ts", "src/deep/a.ts"],
   ["./src/api/", "src/api/v1/a.go", "src/apis/a.go"],
   ["/Makefile", "Makefile", "sub/Makefile"],

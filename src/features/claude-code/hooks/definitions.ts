@@ -3,11 +3,12 @@ import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { isObject, type Json } from "../../../core/config/jsonc.ts";
 import type { Project } from "../../../core/project.ts";
+import { type Report, readJson } from "../../../core/prompts/json-files.ts";
 import { scriptFingerprints } from "../../../core/prompts/scripts.ts";
 import { suggest } from "../../../core/text.ts";
 import type { Trustable } from "../../../core/trust.ts";
 import { type ClaudePlugin, claudeVariables, enabledPlugins, PLUGINS, pluginPaths } from "../plugins.ts";
-import { claudeCodeSettings, type Report, readJson, type SettingsFile, settingsFiles } from "../settings.ts";
+import { claudeCodeSettings, type SettingsFile, settingsFiles } from "../settings.ts";
 
 const EVENTS = [
   "SessionStart",
