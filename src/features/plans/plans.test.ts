@@ -214,7 +214,9 @@ test("a run's report counts a plan as verified only if a check was seen to fail 
     project.write({ a: "" });
     await call("plan_step", { step: "1" });
     await endTurn();
-    expect(reportOnPlan(belay, session.id, belay.journal.read(session.id)).verified).toBe(failsFirst);
+    belay.journal.add(session, "changes", { files: [{ path: "a.test.js" }], omitted: 0 });
+    const report = reportOnPlan(belay, session.id, belay.journal.read(session.id));
+    expect(report).toMatchObject({ verified: failsFirst, changedCheckFiles: ["a.test.js"] });
   }
 });
 

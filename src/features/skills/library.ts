@@ -27,7 +27,7 @@ const COMMAND_FOLDERS = [
 /** The skills and commands of a project. */
 export const libraryOf = oncePer((project: Project) => new Library(project));
 
-export class Library {
+class Library {
   /** Faults in the files, for the user. */
   readonly problems = new Set<string>();
   private readonly report = (problem: string): void => void this.problems.add(problem);
