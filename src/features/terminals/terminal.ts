@@ -77,6 +77,8 @@ export class Terminal {
     const start = Number.isFinite(history) ? `${-history}` : "-";
     const shown = await tmux(
       this.socket,
+      // Tmux can miss a program's exit. The exit of another makes it collect the status.
+      ["if-shell", "-F", "#{pane_dead}", "run-shell true"],
       ["display-message", "-p", "#{pane_dead}"],
       ["capture-pane", "-p", "-J", "-S", start],
     );
@@ -91,7 +93,7 @@ export class Terminal {
       const { screen, ended } = await this.read();
       const now = Date.now();
       if (screen !== last) [last, changedAt] = [screen, now];
-      if (text ? newPart(before, screen).replace(typed, "").includes(text.trim()) : now - changedAt >= QUIET_MS)
+      if (text ? withoutEcho(newPart(before, screen), typed).includes(text.trim()) : now - changedAt >= QUIET_MS)
         return true;
       if (ended || now - startedAt >= (text ? limitMs : SETTLE_LIMIT_MS)) return !text;
       // Tmux tells an outside process nothing when a screen changes.
@@ -116,6 +118,10 @@ export class Terminal {
     return existsSync(this.keptBy);
   }
 }
+
+/** A slow program may have echoed only the start of what was typed. */
+const withoutEcho = (shown: string, typed: string): string =>
+  typed.startsWith(shown.trim()) ? "" : shown.replace(typed, "");
 
 /** The screen from the word in which it first differs. */
 function newPart(before: string, screen: string): string {

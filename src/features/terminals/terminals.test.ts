@@ -26,6 +26,13 @@ test("a REPL keeps its state, and text reaches it as it was written", async () =
   expect(await run("tmux ls")).toBe("repl\nshort");
 });
 
+test("the first half of an echo is not taken for the answer", async () => {
+  const { run } = start();
+  const program = "stty -echo; echo ready; read _; printf say.WORD; sleep 0.5; echo .now; echo WORD.at.last; read _";
+  await run(`new-session '${program}'`, { wait_for: "ready" });
+  expect(await run("send-keys say.WORD.now Enter", { wait_for: "WORD" })).toContain("WORD.at.last");
+});
+
 test("every line that would run passes the shell rules first, however it is typed", async () => {
   const { run, project } = start();
   const rules = { refuse: ({ command }) => command?.startsWith("touch no") };
