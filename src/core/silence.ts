@@ -1,7 +1,8 @@
 /** Tracks how long a session has waited for its model. Time in a tool, a retry wait or a question does not count. */
 export class Silence {
-  /** When the model last sent anything. */
-  heardAt = 0;
+  /** When the model last sent a part of a reply that may be its last, as it has called no tool. */
+  spokeAt = 0;
+  private calledTool = false;
   private since?: number;
   private tools = 0;
 
@@ -12,16 +13,19 @@ export class Silence {
   requested(): void {
     this.since = Date.now();
     this.tools = 0;
+    this.calledTool = false;
   }
 
   /** `graceMs` is for output that the host will not report as it arrives. */
   heard(graceMs = 0): void {
-    this.heardAt = Date.now();
-    this.since &&= this.heardAt + graceMs;
+    if (!this.calledTool) this.spokeAt = Date.now();
+    this.since &&= Date.now() + graceMs;
   }
 
   toolStarted(): void {
     this.tools++;
+    this.calledTool = true;
+    this.spokeAt = 0;
   }
 
   toolEnded(): void {

@@ -56,7 +56,8 @@ export class SimulatedHost {
   async retry(session) {
     this.referee.retried(session);
     await this.schedule.turn(`retry ${session.id}`);
-    this.#start(session);
+    // Every host takes a turn up again by a message, which a turn that is already running must answer too.
+    this.#store(session, "");
   }
 
   async transcript(id) {

@@ -18,7 +18,7 @@ test("300 schedules break no promise", async () => {
 }, 300_000);
 
 test.each([
-  ...[970, 1719, 2001, 2120, 2476, 3219, 5790, 6777, 6845, 7195].map((seed) => ["a turn overtakes a prompt", seed]),
+  ...[970, 2120, 2476, 6845, 7195, 8681, 9836].map((seed) => ["a turn overtakes a prompt", seed]),
   ["an aborted turn's child starts during the checks", 8068],
   ["a message that was not acknowledged starts a turn", 8447],
 ])("no promise breaks when %s (seed %i)", async (_when, seed) => {

@@ -59,9 +59,13 @@ class Simulation {
     this.referee = new Referee(this.model, this.schedule.trace);
     // What cannot be written does not survive a crash, so a schedule has one or the other.
     this.disaster = this.schedule.weighted({ crash: 3, "fill or free the disk": 1 });
-    machine.ring = async () => {
-      await this.schedule.turn("ring the bell");
+    const hear = () => {
       for (const listener of machine.listeners) listener();
+    };
+    machine.ring = () => {
+      // A process hears its own bell at once, and another's late.
+      if (seed % 3 === 0) queueMicrotask(hear);
+      this.schedule.turn("ring the bell").then(hear);
     };
     this.#boot();
   }

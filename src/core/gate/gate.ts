@@ -243,7 +243,7 @@ export class Gate {
   }
 
   private hasChildAboutToEnd({ children }: Session): boolean {
-    return [...children].some((child) => this.isActive(child) && Date.now() - child.silence.heardAt < JUST_SPOKE_MS);
+    return [...children].some((child) => this.isActive(child) && Date.now() - child.silence.spokeAt < JUST_SPOKE_MS);
   }
 
   private async resume(session: Session, work: OpenWork[]): Promise<void> {

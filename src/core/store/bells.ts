@@ -5,7 +5,7 @@ import { log } from "../system/log.ts";
 
 /** Signals between processes, as files that one writes and the others watch. */
 export class Bells {
-  /** Carries what cannot be written, so that this process still hears itself. */
+  /** This process hears itself sooner than a watcher would, and even when the file cannot be written. */
   private readonly local = new EventEmitter().setMaxListeners(0);
 
   constructor(private readonly folder: string) {}
@@ -13,11 +13,11 @@ export class Bells {
   ring(topic: string): void {
     // Deferred, so that an open transaction commits first.
     queueMicrotask(() => {
+      // The store reports a folder that takes no writes.
       try {
         writeFileSync(this.file(topic), ".");
-      } catch {
-        this.local.emit(topic);
-      }
+      } catch {}
+      this.local.emit(topic);
     });
   }
 

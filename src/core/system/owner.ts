@@ -10,9 +10,13 @@ export interface Owner {
 
 export const processWithId = (pid: number): Owner => ({ pid, started: startTime(pid) ?? "" });
 
-export const thisProcess = (): Owner => processWithId(process.pid);
+/** Kept, since outside Linux it takes another process to find out. */
+let self: Owner | undefined;
 
-export const isAlive = (owner: Owner): boolean => startTime(owner.pid) === owner.started;
+export const thisProcess = (): Owner => (self ??= processWithId(process.pid));
+
+export const isAlive = ({ pid, started }: Owner): boolean =>
+  started === (pid === process.pid ? thisProcess().started : startTime(pid));
 
 function startTime(pid: number): string | undefined {
   try {

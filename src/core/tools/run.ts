@@ -1,18 +1,21 @@
 import * as z from "zod";
 import { jsonSchemaOf } from "../config/schema.ts";
+import { oncePer } from "../once-per.ts";
 import type { Tool, ToolContext, ToolResult } from "./tool.ts";
 
 /** A tool's arguments as JSON Schema, without the parts that cost tokens and tell a model nothing. */
-export function acceptedSchemaOf(tool: Tool): Record<string, unknown> {
-  const text = JSON.stringify(jsonSchemaOf(tool.input), (key, value) =>
+const schemaText = oncePer((tool: Tool): string =>
+  JSON.stringify(jsonSchemaOf(tool.input), (key, value) =>
     key === "$schema" || Math.abs(value) === Number.MAX_SAFE_INTEGER ? undefined : value,
-  );
-  return JSON.parse(text);
-}
+  ),
+);
+
+/** The schema that a host may check arguments against. */
+export const acceptedSchemaOf = (tool: Tool): Record<string, unknown> => JSON.parse(schemaText(tool));
 
 /** The schema to show a model. It does not mention null, since some providers refuse a node without one plain type. */
 export const inputSchemaOf = (tool: Tool): Record<string, unknown> =>
-  JSON.parse(JSON.stringify(acceptedSchemaOf(tool)), (key, node) => {
+  JSON.parse(schemaText(tool), (key, node) => {
     // An empty schema allows anything, as its absence does.
     if (key === "additionalProperties" && JSON.stringify(node) === "{}") return undefined;
     if (Array.isArray(node?.type)) return { ...node, type: node.type.find((type: string) => type !== "null") };

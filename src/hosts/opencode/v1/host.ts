@@ -1,6 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { PluginInput } from "@opencode-ai/plugin";
 import type { Agent, Config, Message, Part, Session as SessionInfo } from "@opencode-ai/sdk/v2";
 import type { PermissionRule } from "../../../core/feature.ts";
@@ -80,9 +81,9 @@ export class HostV1 implements Host {
   readonly retrying = new Map<Session, number>();
   /** The config that the host gave the plugin. */
   config: Config = {};
+  private readonly rulesSent = new WeakMap<Session, object>();
   private catalog?: Promise<Catalog>;
   private agentList?: Promise<Agent[]>;
-
   private formatter?: Promise<Config["formatter"]>;
 
   constructor(
@@ -128,7 +129,11 @@ export class HostV1 implements Host {
       pattern: resource,
       action: effect,
     }));
-    await this.call("PATCH", `/session/${child.id}`, { permission });
+    // The host adds these to the session's rules, which would grow with every prompt.
+    if (!isDeepStrictEqual(this.rulesSent.get(child), permission)) {
+      await this.call("PATCH", `/session/${child.id}`, { permission });
+      this.rulesSent.set(child, permission);
+    }
     const attached = files.map(({ name, mime, url }) => ({ type: "file", filename: name, mime, url }));
     await this.submit(child, [{ type: "text", text }, ...attached]);
   }
