@@ -1,7 +1,8 @@
-import { expect, vi } from "vitest";
+import { expect } from "vitest";
 import { Inbox } from "../../src/core/gate/inbox.ts";
 import { onEachHost } from "../harness/real-hosts/world.ts";
 import { occurrences } from "../harness/replies/children.ts";
+import { soon } from "../harness/time.ts";
 
 onEachHost(
   (scenario) => {
@@ -15,7 +16,7 @@ onEachHost(
       await chat.say("second");
       expect(world.model.requests.at(-1).news).toContain("A letter.");
       await chat.say("third");
-      await vi.waitFor(() => expect([inbox.waiting(chat.id), inbox.inDoubt(chat.id)]).toEqual([[], []]), 20_000);
+      await soon(() => expect([inbox.waiting(chat.id), inbox.inDoubt(chat.id)]).toEqual([[], []]));
       expect(occurrences(world.model.requests.at(-1).text, "A letter.")).toBe(1);
     });
   },

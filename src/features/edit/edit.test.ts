@@ -3,6 +3,7 @@ import { describe, expect, test, vi } from "vitest";
 import { playHistories } from "../../../test/harness/checks/edit-oracle.ts";
 import { workbench } from "../../../test/harness/in-process/file-tools.ts";
 import { replace } from "../../../test/harness/replies/anchors.ts";
+import { soon } from "../../../test/harness/time.ts";
 import { changeFiles, edit, formatHits, resolveAnchor } from "./index.ts";
 
 const anchorsIn = (shown) =>
@@ -263,7 +264,7 @@ describe("the write path", () => {
 
     const attempts = vi.spyOn(belay.store, "transaction");
     const editing = bench.edit("f", [replace(at[1], ["A"])]);
-    await vi.waitFor(() => expect(attempts.mock.calls.length).toBeGreaterThan(20), 10_000);
+    await soon(() => expect(attempts.mock.calls.length).toBeGreaterThan(20));
     bench.put("f", readByHost.replace("c", "C"));
     await end(belay, other, last);
     await editing;

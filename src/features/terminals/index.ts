@@ -50,8 +50,10 @@ function interactiveBash(belay: Belay, terminals: Terminals): Tool {
     if (own.size >= MAX_TERMINALS) throw new Error(`${MAX_TERMINALS} terminals are open. End one with kill-session.`);
     const terminal = new Terminal();
     own.set(name, terminal);
+    // Tmux drops the output that is still on its way when its program ends.
+    const lingering = `trap 'sleep 0.1' EXIT; ${command}`;
     // With job control, tmux can tell which program is in the foreground.
-    const program = [...(belay.host.sandbox?.() ?? []), "/bin/sh", "-mc", command];
+    const program = [...(belay.host.sandbox?.() ?? []), "/bin/sh", "-mc", lingering];
     await terminal.start(program, belay.directoryOf(session), columns, rows).catch(async (error) => {
       own.delete(name);
       await terminal.close();
