@@ -59,6 +59,7 @@ onEachHost((scenario, host) => {
     expect(text).toMatch(/frail failed: .*NO-CURE[\s\S]*#1 \[pending\] THE-JOB[\s\S]*The team is deleted/);
     expect(of("sound").at(-1).text).toMatch(/stays open[\s\S]*#1 \[completed; sound; merged when/);
     expect([occurrences(text, '<message from="critic"'), world.exists("made")]).toEqual([1, true]);
+    expect(await world.sh("git worktree list | wc -l")).toBe("1\n");
     for (const role of ["main", "sound", "critic"]) for (const { news } of of(role)) expect(news.trim()).not.toBe("");
   });
 

@@ -5,6 +5,7 @@ import { oncePer } from "../../core/once-per.ts";
 import type { Session } from "../../core/session.ts";
 import type { Records } from "../../core/store/store.ts";
 import { log } from "../../core/system/log.ts";
+import { thisProcess } from "../../core/system/owner.ts";
 import { contains } from "../../core/system/paths.ts";
 import { fill } from "../../core/text.ts";
 import { Tree } from "../../core/tree.ts";
@@ -51,7 +52,7 @@ export class ChildWorktrees {
     if (!wanted || parent.tree) return create(this.belay.directoryOf(parent));
     if (!this.belay.dispatcher.hooks.some(({ name }) => name === HOOK))
       throw new Error("The config disables worktrees.");
-    const worktree = await this.worktrees.create();
+    const worktree = await this.worktrees.create({ keeper: thisProcess() });
     const id = await create(this.worktrees.within(worktree.folder)).catch(async (error) => {
       await this.worktrees.removeIfMerged(worktree);
       throw error;
@@ -84,8 +85,11 @@ export class ChildWorktrees {
         const worktree = this.worktrees.get(folder);
         if (!worktree || (root && (seat.owner.root !== root || this.belay.gate.isActive(seat.owner)))) continue;
         seat.ready = undefined;
-        await this.worktrees.removeIfMerged(worktree).catch((error) => log(`Cannot remove ${folder}`, error));
+        await this.remove(worktree);
       }
+      // A host that was killed left its own behind. Only a process that uses worktrees pays for looking.
+      for (const orphan of this.seats.size ? this.worktrees.orphans() : [])
+        if (!this.seats.has(orphan.folder)) await this.remove(orphan);
     });
     return this.tidying;
   }
@@ -125,7 +129,12 @@ export class ChildWorktrees {
           return { deny: `This tool works only on the main tree. ${stayInside(tree.root)}` };
       },
       finishing: ({ session, signal }) => this.finish(session, signal),
-      settled: ({ session }) => void (session.parent || this.tidy(session)),
+      settled: async ({ session }) => {
+        if (session.parent || !this.seats.size) return;
+        const tidied = this.tidy(session);
+        // `belay run` ends the host as soon as the session has settled.
+        if (belay.runOwner(session.id)) await tidied;
+      },
       deleted: ({ session }) => void (session.tree && this.folders.delete(session.id)),
     };
   }
@@ -141,10 +150,15 @@ export class ChildWorktrees {
     return seat;
   }
 
+  private async remove(worktree: Worktree): Promise<void> {
+    await this.worktrees.removeIfMerged(worktree).catch((error) => log(`Cannot remove ${worktree.folder}`, error));
+  }
+
   private async open(folder: string): Promise<Worktree> {
     await this.tidying;
     const worktree = this.worktrees.get(folder);
-    if (!worktree) return this.worktrees.create({ folder });
+    if (!worktree) return this.worktrees.create({ folder, keeper: thisProcess() });
+    this.worktrees.save(Object.assign(worktree, { keeper: thisProcess() }));
     if (!(await this.worktrees.unmergedFiles(worktree)).length) await this.worktrees.catchUp(worktree);
     return worktree;
   }

@@ -84,10 +84,11 @@ test("a worktree has the uncommitted changes and the dependencies, and `npm test
 });
 
 test("no write to a worktree's dependencies reaches the user's, and their launchers lead into the worktree", async () => {
-  const { root, worktrees } = repository({ ".gitignore": "node_modules\n.venv\n", "web/a.txt": "" });
+  const { root, worktrees } = repository({ ".gitignore": "node_modules\n", "web/a.txt": "" });
   const originals = {
     "node_modules/left/index.js": "theirs",
     "../elsewhere/right/index.js": "theirs",
+    ".venv/.gitignore": "*",
     ".venv/bin/pip": `#!${root}/.venv/bin/python\n`,
     ".venv/lib/own.pth": `${root}\n${root}-other/src\n`,
   };
@@ -147,7 +148,7 @@ test("a merge carries every kind of change, and leaves the user's edits and inde
   expect(sh(root, "test -x run.sh && ls *.txt cover* 2>/dev/null || true")).toBe("a.txt\ncrlf.txt\nmoved.txt\n");
   expect(sh(root, "git ls-files --stage; git rev-parse HEAD")).toBe(staged);
   expect(await worktrees.removeIfMerged(worktree)).toBe(true);
-  expect(existsSync(worktree.folder)).toBe(false);
+  expect(sh(dirname(worktree.folder), "ls -A")).toBe("");
 });
 
 test("a conflict without markers stays open until it is staged", async () => {
@@ -222,6 +223,21 @@ test("an ignored file that a child wrote is named, and kept", async () => {
   expect(read(/No merge carries notes\.log, kept in (\S+)\./.exec(of("main")[1].news)[1], "notes.log")).toBe(
     "findings",
   );
+});
+
+test("what a killed host left is removed, unless it holds work or is the user's", async () => {
+  const { host, worktrees } = repository({ "a.txt": "" });
+  const keeper = { pid: process.pid, started: "earlier" };
+  const [merged, halfMade, working, own] = await Promise.all(
+    [{ keeper }, { keeper }, { keeper }, {}].map((wish) => worktrees.create(wish)),
+  );
+  worktrees.save({ ...halfMade, copiedAt: undefined });
+  sh(halfMade.folder, "rm a.txt");
+  write(working.folder, { "a.txt": "work" });
+  cast(host, { main: [isolated("kid"), { text: "Done." }], kid: [{ text: "ok" }] });
+  await host.say("go");
+  await host.belay.dispose();
+  expect([merged, halfMade, working, own].map(({ folder }) => existsSync(folder))).toEqual([false, false, true, true]);
 });
 
 test("outside git, the task is refused and no child starts", async () => {

@@ -1,11 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
-import { lstat, readdir } from "node:fs/promises";
-import { basename, join, relative } from "node:path";
+import { lstat, readdir, rename, rm } from "node:fs/promises";
+import { basename, dirname, join, relative } from "node:path";
 import type { Project } from "../../core/project.ts";
 import type { Records } from "../../core/store/store.ts";
 import { readText } from "../../core/system/files.ts";
 import { git } from "../../core/system/git.ts";
+import { log } from "../../core/system/log.ts";
+import { isAlive, type Owner } from "../../core/system/owner.ts";
 import { contains, stateFolder } from "../../core/system/paths.ts";
 import { messageOf } from "../../core/text.ts";
 import { withLocks } from "../edit/index.ts";
@@ -19,11 +21,14 @@ export interface Worktree {
   base: string;
   /** Git sees no change in these copies, so only a file's time tells that it was written after `copiedAt`. */
   submodules: string[];
-  copiedAt: number;
+  /** Unset while the worktree is half made. */
+  copiedAt?: number;
   /** The files in which the last merge left conflict markers. */
   marked: string[];
   /** Work that no merge carries: ignored files that an agent wrote, and submodules that changed. */
   stranded: string[];
+  /** The process that removes it once it is merged. One that the user asked for has none. */
+  keeper?: Owner;
 }
 
 interface Wish {
@@ -31,8 +36,10 @@ interface Wish {
   branch?: string;
   /** More names of ignored files to bring. */
   include?: string[];
+  keeper?: Owner;
 }
 
+const TRASH = ".belay-trash-";
 const NEVER = new AbortController().signal;
 
 export const worktreesFolder = (): string => join(stateFolder(), "worktrees");
@@ -46,7 +53,15 @@ export class Worktrees {
   }
 
   get(folder: string): Worktree | undefined {
-    return existsSync(folder) ? this.records.get(folder) : undefined;
+    const worktree = this.records.get(folder);
+    return worktree?.copiedAt && existsSync(folder) ? worktree : undefined;
+  }
+
+  /** Those whose keeper has died. */
+  orphans(): Worktree[] {
+    return this.records
+      .list(this.project.root)
+      .filter(({ keeper, folder }) => keeper && !isAlive(keeper) && existsSync(folder));
   }
 
   /** A new place for a worktree, outside the user's tree. */
@@ -62,13 +77,16 @@ export class Worktrees {
   }
 
   /** Makes a copy of the tree as it is now. On a `branch`, what the user has not committed stays uncommitted. */
-  async create({ folder = this.newFolder(), branch, include = [] }: Wish = {}): Promise<Worktree> {
+  async create({ folder = this.newFolder(), branch, include = [], keeper }: Wish = {}): Promise<Worktree> {
     const { root, config, trust } = this.project;
     if (!existsSync(join(root, ".git"))) throw new Error(`A worktree needs a git repository, and ${root} is in none.`);
+    const earlier = this.records.get(folder);
+    if (earlier && !earlier.copiedAt && existsSync(folder)) await this.remove(folder);
     const base = await snapshot(root);
     const start = branch ? ["-b", branch, "--", folder] : ["--detach", "--", folder, base];
     // Git fails if it meets another worktree that is half made. `--force` takes over one that was deleted by hand.
     await this.alone("list", NEVER, () => plumb(root, "worktree", "add", "--force", "--no-checkout", ...start));
+    const begun = this.save({ folder, base, keeper, submodules: [], marked: [], stranded: [] });
     try {
       await plumb(folder, "read-tree", "--reset", "-u", base);
       if (branch) await plumb(folder, "reset", "--quiet");
@@ -77,7 +95,7 @@ export class Worktrees {
       const [ignored, submodules] = await Promise.all([ignoredNamed(root, wanted), submodulesOf(folder)]);
       await copyInto(folder, root, [...ignored, ...submodules]);
       trust.extendTo(folder);
-      return this.save({ folder, base, submodules, copiedAt: Date.now(), marked: [], stranded: [] });
+      return this.save({ ...begun, submodules, copiedAt: Date.now() });
     } catch (error) {
       await this.remove(folder);
       throw new Error(`Cannot fill a worktree: ${messageOf(error)}`);
@@ -115,14 +133,15 @@ export class Worktrees {
   }
 
   async noteSubmodules(worktree: Worktree): Promise<void> {
-    for (const path of worktree.submodules)
-      if (await hasNewerFile(join(worktree.folder, path), worktree.copiedAt)) this.strand(worktree, path);
+    const { folder, submodules, copiedAt = 0 } = worktree;
+    for (const path of submodules) if (await hasNewerFile(join(folder, path), copiedAt)) this.strand(worktree, path);
   }
 
   /** Removes a worktree unless it holds unmerged work, and says whether it did. */
   async removeIfMerged(worktree: Worktree): Promise<boolean> {
     await this.noteSubmodules(worktree);
-    if (worktree.stranded.length || (await this.unmergedFiles(worktree)).length) return false;
+    const hasWork = worktree.copiedAt && (worktree.stranded.length || (await this.unmergedFiles(worktree)).length);
+    if (hasWork) return false;
     await this.remove(worktree.folder);
     return true;
   }
@@ -142,9 +161,16 @@ export class Worktrees {
     this.save(Object.assign(worktree, { stranded: [...new Set(worktree.stranded).add(path)] }));
   }
 
+  /** It is moved away first. Were it left half deleted, the next merge would delete the same files in the user's tree. */
   private async remove(folder: string): Promise<void> {
-    await this.alone("list", NEVER, () => git(this.project.root, "worktree", "remove", "--force", folder));
+    const parent = dirname(folder);
+    await rename(folder, join(parent, TRASH + randomBytes(4).toString("hex")));
     this.records.delete(folder);
+    await this.alone("list", NEVER, () => git(this.project.root, "worktree", "remove", "--force", folder));
+    for (const name of (await readdir(parent)).filter((each) => each.startsWith(TRASH)))
+      await rm(join(parent, name), { recursive: true, force: true }).catch((error) =>
+        log(`Cannot delete ${name}`, error),
+      );
   }
 
   /** A conflict in text ends with its markers. Any other, such as in an image or a deleted file, ends with `git add`. */
