@@ -13,7 +13,6 @@ import { lspSettings, serverSettings } from "./settings.ts";
 
 type Entries = Record<string, z.infer<typeof serverSettings>>;
 
-const incumbentFile = z.object({ lsp: z.record(z.string(), serverSettings.strip()).default({}) });
 const PROJECT_FILES = [".opencode/lsp.json", ".omo/lsp.json", ".omo/lsp-client.json"];
 
 export interface Configured {
@@ -76,7 +75,10 @@ export function configuredServers(project: Project): Configured {
 
 function readEntries(file: string, problems: string[]): Entries {
   try {
-    return incumbentFile.parse(parseJsonc(readText(file) ?? "").value).lsp;
+    const text = readText(file);
+    if (!text) return {};
+    const schema = z.object({ lsp: z.record(z.string(), serverSettings.strip()).default({}) });
+    return schema.parse(parseJsonc(text).value).lsp;
   } catch (error) {
     const reason = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     problems.push(`${file} is ignored: ${clip(reason, 300)}`);
