@@ -36,10 +36,9 @@ test("a worktree has the servers that are trusted in the project, until it chang
   const folder = join(desk.machine.folder, "copy");
   cpSync(desk.project, folder, { recursive: true });
   desk.session.tree = new Tree(folder);
-  desk.project = folder;
-  expect(await desk.replace("a.py", "x", "bad")).toMatch(/introduced 1 error:\na.py\n1[a-z]{2} bad/);
+  expect(await desk.replace("../copy/a.py", "x", "bad")).toMatch(/introduced 1 error:\na.py\n1[a-z]{2} bad/);
   expect(await desk.call("lsp_status")).toMatch(/^pyright in \.: running/);
-  install(desk, "node_modules/.bin/pyright-langserver", `${SCRIPT}# changed\n`);
+  install(desk, "../copy/node_modules/.bin/pyright-langserver", `${SCRIPT}# changed\n`);
   expect(await desk.call("lsp_diagnostics", { filePath: "a.py" })).toMatch(/belay trust/);
   rmSync(folder, { recursive: true });
   await expect.poll(() => desk.processes("mock-server")).toEqual([]);
