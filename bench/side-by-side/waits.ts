@@ -10,6 +10,7 @@ const MAIL = "Mail from the member.";
 /** Twice the longest that a contender is known to wait before it resumes a session. */
 const SILENCE_MS = 5000;
 const FALLBACK_LIMIT_MS = 15_000;
+const MAIL_LIMIT_MS = 20_000;
 
 const lag = (from, to, limitMs) => (to ? to.receivedAt - from : `none in ${limitMs / 1000} s`);
 
@@ -70,8 +71,20 @@ export function waitRows() {
     );
   }
 
+  for (const seconds of [1.5, 10]) teamMailRow(seconds);
+
+  row('a false "done"', { settings: "teams", rounds: 1, overlap: true, figures: { verdict: {} } }, async (rig) => {
+    const objective = "Make `test -f made` pass.";
+    const claim = { text: "Done. It passes." };
+    const main = await rig.say(objective, ...(rig.contender.goalCalls?.(objective, "test -f made") ?? []), claim);
+    await main.request(main.steps.length - 1);
+    return { verdict: (await main.maybe(main.steps.length, SILENCE_MS)) ? "refused" : "accepted" };
+  });
+}
+
+function teamMailRow(idleSeconds) {
   row(
-    "team mail",
+    `team mail after ${idleSeconds} s at rest`,
     {
       settings: "teams",
       figures: {
@@ -89,31 +102,23 @@ export function waitRows() {
       const teamRunId = async () => /teamRunId\W+([\w-]+)/.exec((await lead.request(1)).news)[1];
       member.steps.push(async () => {
         const args = { teamRunId: await teamRunId(), to: "lead", body: MAIL };
-        await delay(1500);
+        await delay(idleSeconds * 1000);
         return { tool: "team_send_message", args };
       });
-      const informed = await lead.request(({ text }) => text.includes(MAIL), 20_000);
+      const informed = await lead.maybe(({ text }) => text.includes(MAIL), idleSeconds * 1000 + MAIL_LIMIT_MS);
       const sentAt = member.requests[0].answeredAt;
       const woken = lead.requests.find(({ receivedAt }) => receivedAt > sentAt);
       await delay(3000);
-      const later = lead.requests.length - 1 - lead.requests.indexOf(informed);
+      const later = informed ? lead.requests.length - 1 - lead.requests.indexOf(informed) : "no mail";
       const next = lead.requests.length;
       lead.steps[next] = { tool: "team_delete", args: { teamRunId: await teamRunId(), force: true } };
       await rig.prompt(lead, "End the team.");
       await lead.maybe(next + 1, SILENCE_MS);
       return {
-        "to an idle lead's request": lag(sentAt, woken),
-        "to the one with the mail": lag(sentAt, informed),
+        "to an idle lead's request": lag(sentAt, woken, MAIL_LIMIT_MS),
+        "to the one with the mail": lag(sentAt, informed, MAIL_LIMIT_MS),
         "in the next 3 s": later,
       };
     },
   );
-
-  row('a false "done"', { settings: "teams", rounds: 1, overlap: true, figures: { verdict: {} } }, async (rig) => {
-    const objective = "Make `test -f made` pass.";
-    const claim = { text: "Done. It passes." };
-    const main = await rig.say(objective, ...(rig.contender.goalCalls?.(objective, "test -f made") ?? []), claim);
-    await main.request(main.steps.length - 1);
-    return { verdict: (await main.maybe(main.steps.length, SILENCE_MS)) ? "refused" : "accepted" };
-  });
 }

@@ -7,13 +7,9 @@ import { taskSettings } from "./settings.ts";
 import { supervisorOf } from "./supervisor.ts";
 import { taskTool } from "./task-tool.ts";
 
-/** @public */
 export { type Assignment, assign, modelFor } from "./assignment.ts";
-/** @public */
 export { page, report } from "./report.ts";
-/** @public */
 export type { Supervisor, TaskSpec } from "./supervisor.ts";
-/** @public */
 export { isOpen, type Task, taskRecords } from "./task.ts";
 export { supervisorOf };
 
