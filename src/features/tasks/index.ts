@@ -9,7 +9,7 @@ import { taskTool } from "./task-tool.ts";
 
 export { type Assignment, assign, modelFor } from "./assignment.ts";
 export { page, report } from "./report.ts";
-export type { Supervisor, TaskSpec } from "./supervisor.ts";
+export type { Supervisor } from "./supervisor.ts";
 export { isOpen, type Task, taskRecords } from "./task.ts";
 export { supervisorOf };
 
