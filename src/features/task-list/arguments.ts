@@ -27,11 +27,11 @@ export function mendTaskArguments(args: unknown): unknown {
   return mended;
 }
 
-export const taskIds = z.array(z.string()).optional();
+export const taskIds = () => z.array(z.string()).optional();
 
-export const taskFields = {
+export const taskFields = () => ({
   subject: z.string(),
   description: z.string().optional(),
-  blockedBy: taskIds,
+  blockedBy: taskIds(),
   check: z.string().optional().describe("A command that Belay must see pass before the task completes"),
-};
+});

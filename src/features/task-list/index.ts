@@ -31,7 +31,7 @@ function actorFor(session: Session): Actor {
   return { name: session.id, isLead: !session.parent };
 }
 
-const extras = { activeForm: z.string().optional(), metadata: openArguments.optional() };
+const extras = () => ({ activeForm: z.string().optional(), metadata: openArguments.optional() });
 
 const taskTools = (board: Board): Tool[] =>
   [
@@ -39,9 +39,9 @@ const taskTools = (board: Board): Tool[] =>
       name: "task_create",
       description: "Adds a task to the list that this project's sessions share. Use it for work of several steps.",
       input: z.object({
-        ...taskFields,
-        blocks: taskIds,
-        ...extras,
+        ...taskFields(),
+        blocks: taskIds(),
+        ...extras(),
         repoURL: z.string().optional(),
         parentID: z.string().optional(),
       }),
@@ -69,9 +69,9 @@ const taskTools = (board: Board): Tool[] =>
         subject: z.string().optional(),
         description: z.string().optional(),
         owner: z.string().optional(),
-        addBlocks: taskIds,
-        addBlockedBy: taskIds,
-        ...extras,
+        addBlocks: taskIds(),
+        addBlockedBy: taskIds(),
+        ...extras(),
       }),
       execute: async ({ id, ...change }, context) =>
         board.describe([await board.update(actorFor(context.session), id, change, context)]),

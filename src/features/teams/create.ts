@@ -43,7 +43,7 @@ export const createTool = (belay: Belay, crew: Crew): Tool =>
     description:
       "Starts a team that you lead, from inline_spec or a saved teamName. Each member has a category or subagent_type, as for task, and starts at once on its prompt. End your turn to wait: mail wakes you.",
     input: z.object({
-      inline_spec: teamSpec.optional(),
+      inline_spec: teamSpec().optional(),
       teamName: z.string().optional(),
       goal: z.string().optional().describe("Told to every member"),
     }),

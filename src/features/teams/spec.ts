@@ -13,18 +13,22 @@ import { BUILT_IN } from "./built-in.ts";
 import { teamSettings } from "./settings.ts";
 import { LEAD } from "./team.ts";
 
-const memberSpec = z.looseObject({
-  name: z.string(),
-  category: z.string().optional(),
-  subagent_type: z.string().optional(),
-  prompt: z.string().optional(),
-  worktree: z.boolean().optional().describe("Work in a git worktree, merged after each turn"),
-});
+export const teamSpec = () =>
+  z.looseObject({
+    name: z.string().optional(),
+    members: z.array(
+      z.looseObject({
+        name: z.string(),
+        category: z.string().optional(),
+        subagent_type: z.string().optional(),
+        prompt: z.string().optional(),
+        worktree: z.boolean().optional().describe("Work in a git worktree, merged after each turn"),
+      }),
+    ),
+  });
 
-export const teamSpec = z.looseObject({ name: z.string().optional(), members: z.array(memberSpec) });
-
-export type TeamSpec = z.output<typeof teamSpec>;
-export type MemberSpec = z.output<typeof memberSpec>;
+export type TeamSpec = z.output<ReturnType<typeof teamSpec>>;
+export type MemberSpec = TeamSpec["members"][number];
 
 /** Keys of the incumbent's specs, each with what takes its place. */
 const UNSUPPORTED: Record<string, string> = {
@@ -70,7 +74,7 @@ export function savedTeam(project: Project, name: string): TeamSpec {
 function readSpec(file: string, root?: string): TeamSpec {
   try {
     if (root) checkConfined(root, file);
-    return teamSpec.parse(withoutBlanks(parseJsonc(readText(file) ?? "").value));
+    return teamSpec().parse(withoutBlanks(parseJsonc(readText(file) ?? "").value));
   } catch (error) {
     throw new Error(`Cannot use ${file}: ${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)}`);
   }

@@ -4,11 +4,11 @@ import { type Item, isOpen, mendTaskArguments, STATUSES, taskFields, taskIds } f
 import type { Crew } from "./crew.ts";
 import type { Post } from "./mail.ts";
 import { LEAD, type Seat } from "./team.ts";
-import { teamRunId } from "./tools.ts";
 
 /** The tools for a team's task list. */
 export function taskTools(crew: Crew, post: Post): Tool[] {
   const { roster } = crew;
+  const teamRunId = z.string();
   const status = z.enum(STATUSES).optional();
 
   /** The name of whoever a task is given to. Throws if they could not work on it. */
@@ -24,7 +24,7 @@ export function taskTools(crew: Crew, post: Post): Tool[] {
     defineTool({
       name: "team_task_create",
       description: "Adds a task to the team's list. This wakes nobody: set its owner, or send a message.",
-      input: z.object({ teamRunId, ...taskFields }),
+      input: z.object({ teamRunId, ...taskFields() }),
       async execute({ teamRunId, ...draft }, { session }) {
         const seat = roster.seat(session, teamRunId);
         const { id, status, blockedBy } = roster.board(post.running(seat.team)).create(seat, draft);
@@ -52,7 +52,7 @@ export function taskTools(crew: Crew, post: Post): Tool[] {
     defineTool({
       name: "team_task_update",
       description: "claimed or in_progress takes a task, pending frees it. The lead can set owner, who is then told.",
-      input: z.object({ teamRunId, taskId: z.string(), status, owner: z.string().optional(), addBlockedBy: taskIds }),
+      input: z.object({ teamRunId, taskId: z.string(), status, owner: z.string().optional(), addBlockedBy: taskIds() }),
       async execute({ teamRunId, taskId, ...change }, context) {
         const seat = roster.seat(context.session, teamRunId);
         const board = roster.board(post.running(seat.team));

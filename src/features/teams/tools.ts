@@ -9,8 +9,6 @@ import type { Post } from "./mail.ts";
 import { type SavedTeam, savedTeams } from "./spec.ts";
 import { LEAD, type Member, type Seat } from "./team.ts";
 
-export const teamRunId = z.string();
-
 function summary({ name, scope, read }: SavedTeam): object {
   try {
     const { description, members } = read();
@@ -23,6 +21,7 @@ function summary({ name, scope, read }: SavedTeam): object {
 /** The tools for mail, state and shutdown. */
 export function teamTools(belay: Belay, crew: Crew, post: Post): Tool[] {
   const { roster } = crew;
+  const teamRunId = z.string();
 
   function leadSeat(session: Session, id: string): Seat {
     const seat = roster.seat(session, id);

@@ -8,7 +8,6 @@ import { isAlive, type Owner, thisProcess } from "../../core/system/owner.ts";
 import { clip, messageOf } from "../../core/text.ts";
 import { supervisorOf } from "../tasks/index.ts";
 import { teamSettings } from "../teams/index.ts";
-import { checkTmux } from "./doctor.ts";
 import { Panes, type Seat } from "./panes.ts";
 import { tmuxSettings } from "./settings.ts";
 import { hasTmux, NO_TMUX } from "./tmux.ts";
@@ -32,7 +31,10 @@ const showsAny = ({ config }: Project): boolean =>
 export const panes = defineFeature({
   name: "tmux",
   config: tmuxSettings,
-  doctor: (project) => checkTmux(showsAny(project)),
+  async doctor(project) {
+    const fix = "Install tmux, or switch off tmux.enabled and team_mode.tmux_visualization.";
+    return showsAny(project) && !(await hasTmux()) ? [{ problem: NO_TMUX, fix }] : [];
+  },
   async sidebar(project, sessionId) {
     const seat = showsAny(project) && !process.env[IN_PANE] && ownSeat();
     if (seat) seats(project).put(sessionId, project.root, { ...seat, owner: thisProcess() });

@@ -32,7 +32,8 @@ export async function limitsFor(belay: Belay, child: Session): Promise<{ rules: 
   if (exhausted) throw new Error(exhausted);
   const flags = [
     `--agent=${child.agent}`,
-    `--max-tokens=${limits.maxTokens - tokens}`,
+    // An attempt's share of a budget need not be whole.
+    `--max-tokens=${Math.ceil(limits.maxTokens - tokens)}`,
     // The parent's clock covers the worker, but its count of tasks would not cover the worker's.
     "--max-children=0",
     // A host that reports no costs refuses this.
