@@ -205,5 +205,5 @@ test("a permission prompt raises Notification", async () => {
   const project = tempProject({ [USER]: on("Notification", "cat > said", { matcher: "permission_prompt" }) });
   const { belay, session } = start(project);
   await belay.asks.open(session, "ask", { kind: "permission", text: "Run make?" });
-  await expect.poll(() => project.read("said"), { timeout: 10_000 }).toContain("Run make?");
+  await expect.poll(() => project.read("said")).toContain("Run make?");
 });

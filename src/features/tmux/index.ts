@@ -52,9 +52,9 @@ function paneParts(belay: Belay): FeatureParts {
   const latest = perSession(() => ({ prompt: "" }));
 
   async function openPane(child: Session, title: string, view: View): Promise<() => Promise<void>> {
-    if (!(await hasTmux())) throw new Error(NO_TMUX);
     const noted = seats(belay).get(child.root.id);
     const seat = noted && isAlive(noted.owner) ? noted : !belay.host.can.sharedProcess && ownSeat();
+    if (!(await hasTmux())) throw new Error(NO_TMUX);
     if (!seat) throw new Error("This session does not run inside tmux, so its agents get no panes.");
     const key = `${seat.socket} ${seat.pane}`;
     const here = bySeat.get(key) ?? new Panes(seat, settings);
