@@ -4,7 +4,9 @@ import { scriptedProvider } from "../../src/demo/sandbox.ts";
 import { HOOK_HOSTS, hostNamed } from "../harness/real-hosts/hosts.ts";
 import { onEachHost } from "../harness/real-hosts/world.ts";
 import { viaGateway } from "../harness/replies/calls.ts";
-import { task } from "../harness/replies/children.ts";
+import { after, occurrences, task } from "../harness/replies/children.ts";
+import { createTeam, mail, teamCall } from "../harness/replies/teams.ts";
+import { soon } from "../harness/time.ts";
 
 const done = { text: "Done." };
 
@@ -121,6 +123,30 @@ onEachHost(
     );
 
     if (name !== "codex") return;
+    scenario(
+      "a team member in Pi gets its mail while it starts, works and rests, and its replies wake the lead",
+      async (world) => {
+        await alsoOn(world, "pi");
+        world.configure({ team_mode: { enabled: true }, categories: { quick: { host: "pi" } } });
+        const step = hostNamed("pi").shell("true");
+        const reached = (side, amount) => soon(() => expect(side().length).toBeGreaterThanOrEqual(amount));
+        const whileItWorks = (request) => after(reached(ofWorker, 1), mail("far", "BUSY")(request))();
+        const { ofParent, ofWorker } = handingOff(
+          world,
+          "pi",
+          [createTeam("far"), mail("far", "EARLY"), whileItWorks, done, mail("far", "IDLE"), done, teamCall("status")],
+          [after(() => reached(ofParent, 4), step), { text: "FIRST" }, { text: "SECOND" }],
+        );
+        expect((await world.startRun(["work"]).done).code).toBe(0);
+
+        const [heard, told] = [ofWorker().at(-1).text, ofParent().at(-1).text];
+        expect(heard.match(/ROLE:far|EARLY|BUSY|IDLE/g)).toEqual(["ROLE:far", "EARLY", "BUSY", "IDLE"]);
+        expect([occurrences(told, "FIRST"), occurrences(told, "SECOND")]).toEqual([1, 1]);
+        expect(JSON.parse(ofParent().at(-1).news).members).toMatchObject([{ status: "idle", turns: 3 }]);
+      },
+      { alone: true },
+    );
+
     scenario(
       "an adviser in another host stays read-only, and a hand-off that it could not be held to is refused",
       async (world) => {

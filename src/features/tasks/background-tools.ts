@@ -36,6 +36,8 @@ const outputTool = (belay: Belay, supervisor: Supervisor): Tool =>
       const patience = AbortSignal.any([signal, AbortSignal.timeout(timeout)]);
       const task = block || !isOpen(known) ? await supervisor.wait(task_id, patience) : known;
       if (!view.full_session) return report(task, offset);
+      if (task.worker)
+        return `${report(task, offset)}\nIts messages are in ${task.worker.host}, and cannot be shown here.`;
       const messages = (await belay.host.transcript(task_id)).slice(-(view.message_limit ?? 0));
       const text = messages.map((message) => rendered(message, view.include_tool_results)).join("\n\n");
       return `${[headline(task), task.reason].join(" ")}\n${page(text, offset)}`;

@@ -28,12 +28,13 @@ export const lookAtTool = (belay: Belay, supervisor: Supervisor): Tool =>
       const { fromBase64, fromFile } = await import("./attachments.ts");
       const files: Attachment[] = [];
       for (const path of [file_path, ...file_paths].filter(Boolean)) {
-        files.push(await fromFile(resolve(belay.directory, path), context));
+        files.push(await fromFile(resolve(belay.directoryOf(session), path), context));
       }
       for (const data of [image_data, ...image_data_list].filter(Boolean)) {
         files.push(fromBase64(`image ${files.length + 1}`, data));
       }
       if (!files.length) throw new Error("Give file_path, file_paths, image_data or image_data_list.");
+      await context.permit({ kind: "tool", name: "task", pattern: LOOKER });
 
       const description = `Look at ${files.map(({ name }) => name).join(", ")}`;
       const model = await modelFor(belay, session, { agent: LOOKER });

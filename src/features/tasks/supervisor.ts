@@ -54,12 +54,14 @@ export class Supervisor {
     const { agent, category, model } = spec;
     const description = clip(spec.description, 80);
     const worker = workerFor(this.belay, spec);
-    if (worker && (spec.worktree || parent.tree || spec.group || spec.files?.length)) {
-      throw new Error(`Not handed to ${worker.host}: a worker takes no attachment, and joins no team or worktree.`);
+    if (worker && (spec.worktree || parent.tree || spec.files?.length)) {
+      throw new Error(`Not handed to ${worker.host}: a worker takes no attachment or worktree.`);
     }
     await this.admit(parent);
-    if (worker)
-      return this.launch(parent, { id: randomBytes(8).toString("hex"), description, agent, category, worker }, spec);
+    if (worker) {
+      const id = randomBytes(8).toString("hex");
+      return this.launch(parent, { id, description, agent, category, worker, group: spec.group }, spec);
+    }
     const id = await childWorktrees(this.belay).house(parent, spec.worktree, (directory) =>
       this.belay.host.createChild(parent, { title: description, agent, model, directory }),
     );

@@ -34,6 +34,9 @@ export function taskTool(belay: Belay, supervisor: Supervisor): Tool {
     input,
     async execute(args, { session, signal, permit }) {
       const earlier = args.task_id ? supervisor.childOf(session, args.task_id) : undefined;
+      if (earlier && args.worktree && !earlier.merge) {
+        throw new Error("A task keeps the folder that it began in. Start a new one to have a worktree.");
+      }
       const assignment = await assign(
         belay,
         session,

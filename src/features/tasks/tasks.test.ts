@@ -217,3 +217,22 @@ test("wrong calls start nothing, and say what would work", async () => {
   );
   expect(tasksOf(host)).toEqual([]);
 });
+
+test("a task that is continued cannot move into a worktree", async () => {
+  const host = start();
+  const again = ({ news }) => task("kid", { task_id: /task_id (\S+)\)/.exec(news)[1], worktree: true });
+  const of = cast(host, { main: [task("kid"), again, done], kid: [done] });
+  await host.say("work");
+  expect([of("main")[2].news, of("kid").length]).toEqual([expect.stringContaining("keeps the folder"), 1]);
+});
+
+test("look_at starts no child where the host's rules forbid one", async () => {
+  const host = start();
+  host.permit = async ({ name }) => {
+    if (name === "task") throw new Error("No tasks.");
+  };
+  const image_data = Buffer.from("GIF89a").toString("base64");
+  const of = cast(host, { main: [viaGateway("look_at", { goal: "Read it", image_data }), done] });
+  await host.say("work");
+  expect([of("main")[1].news, tasksOf(host)]).toEqual([expect.stringContaining("No tasks."), []]);
+});
