@@ -73,6 +73,6 @@ test.each([SMALL, LARGE])("the syntax tools on $name", async (project) => {
   report(`${label}: outline`, await timedAnswer(() => desk.call("codegraph_outline"), /Answered by syntax/));
   const search = { lang: "ts", pattern: "$A.length" };
   report(`${label}: search`, await timedAnswer(() => desk.call("ast_grep_search", search), /place/));
-  const index = desk.belay.tools.at(-1).description.split("\n").slice(1).join("\n");
+  const index = desk.belay.kit.tools.at(-1).description.split("\n").slice(1).join("\n");
   report("the index lines of these tools", countTokens(index), { unit: "tokens", target: 150 });
 });

@@ -42,7 +42,7 @@ test.each([
   let delivered = 0;
   const touch = async (n) => {
     const call = { id: "call", name: "read", kind: "read", args: {}, paths: [project.resolve(`src/p${n}/0.ts`)] };
-    if ((await belay.onAfterTool(session, call, "")).includes("convention")) delivered++;
+    if ((await belay.calls.after(session, call, "")).includes("convention")) delivered++;
   };
   report(`${name}: first prompt`, await timed(() => belay.onPrompt(session, "work")));
   report(`${name}: later prompt`, await timed(() => belay.onPrompt(session, "more")));
@@ -61,7 +61,7 @@ test.each([0, 30, 300, 3000])("%i skills", async (count) => {
     `${count} skills: start-up`,
     await timed(() => (opened = project.open(only("models", "agents", "skills", "claude-code")))),
   );
-  const tool = opened.belay.tools.find(({ name }) => name === "skill");
+  const tool = opened.belay.kit.tools.find(({ name }) => name === "skill");
   const definition = JSON.stringify({
     name: tool.name,
     description: tool.description,

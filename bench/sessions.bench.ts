@@ -13,7 +13,9 @@ import { range, report, timedRuns } from "./report.ts";
 
 test("the index lines of MCP, plans and history", () => {
   const { belay } = tempProject().open([goal, skills, claudeCode, plans, mcp, history], { history: async () => [] });
-  const lines = belay.tools.find(({ name }) => name === "belay").description.match(/^(plan_|skill_mcp|session_).*/gm);
+  const lines = belay.kit.tools
+    .find(({ name }) => name === "belay")
+    .description.match(/^(plan_|skill_mcp|session_).*/gm);
   report("index lines", encode(lines.join("\n")).length, { unit: "tokens", target: 100 });
 });
 
@@ -50,5 +52,5 @@ test.each([0.002, 5, 50])("passing on %d MB of output", async (megabytes) => {
   const { belay, session } = tempProject().open([longSessions]);
   const output = "a line of output here\n".repeat((megabytes * 1e6) / 22);
   const call = { id: "call", name: "fetch", kind: "other", args: {}, paths: [] };
-  report(`${megabytes} MB of output`, await timedRuns(5, () => belay.onAfterTool(session, call, output)));
+  report(`${megabytes} MB of output`, await timedRuns(5, () => belay.calls.after(session, call, output)));
 });

@@ -96,15 +96,15 @@ const page = [
   "## Agents",
   described(
     "Agent",
-    all((belay) => belay.agents),
+    all((belay) => belay.kit.agents),
   ),
   "## Slash commands",
   described(
     "Command",
-    all((belay) => belay.commands),
+    all((belay) => belay.kit.commands),
   ),
   "## Tools",
   "Each is quoted as the model sees it. Those marked gateway are called through the `belay` tool, unless `direct_tools`\nlists them. Some need a setting, or a [host](hosts.md) that can run them.",
-  ...all((belay) => [...belay.tools, ...belay.rareTools]).map(toolSection),
+  ...all((belay) => [...belay.kit.tools, ...belay.kit.rareTools]).map(toolSection),
 ];
 writeFileSync("docs/reference.md", `${page.join("\n\n")}\n`);

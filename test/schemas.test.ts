@@ -9,14 +9,16 @@ const ALL_ON = { team_mode: { enabled: true }, experimental: { task_system: true
 test("with every optional feature on, each node of each tool schema has a plain type", () => {
   const project = tempProject({ "~/.config/belay/belay.jsonc": ALL_ON });
   const { belay } = project.open(features, { can: { children: true, onlyPowerShell: true } });
-  expect(belay.toolNames).toEqual(expect.arrayContaining(["team_create", "task_create", "git_bash", "read_lines"]));
-  expect([...belay.tools, ...belay.rareTools].flatMap((tool) => untyped(inputSchemaOf(tool), tool.name))).toEqual([]);
+  expect(belay.kit.toolNames).toEqual(expect.arrayContaining(["team_create", "task_create", "git_bash", "read_lines"]));
+  expect(
+    [...belay.kit.tools, ...belay.kit.rareTools].flatMap((tool) => untyped(inputSchemaOf(tool), tool.name)),
+  ).toEqual([]);
 });
 
 test("each argument that the gateway's index names belongs to a tool on that line", () => {
   const { belay } = tempProject().open(features, { history: async () => [], can: { children: true, lacksWeb: true } });
-  const named = belay.rareTools.flatMap(({ summary }) => {
-    const schemas = belay.rareTools.filter((tool) => tool.summary === summary).map(inputSchemaOf);
+  const named = belay.kit.rareTools.flatMap(({ summary }) => {
+    const schemas = belay.kit.rareTools.filter((tool) => tool.summary === summary).map(inputSchemaOf);
     const names =
       summary
         .match(/\{.*?\}/g)

@@ -49,7 +49,7 @@ test("no tool starts a child past the cap", async () => {
   const host = start({ budget: { max_children: 0 }, team_mode: { enabled: true } });
   writeFileSync(join(host.belay.directory, "a.pdf"), "%PDF-1.4\n");
   const call = (tool, args) =>
-    host.belay.tools.some(({ name }) => name === tool) ? { tool, args } : viaGateway(tool, args);
+    host.belay.kit.tools.some(({ name }) => name === tool) ? { tool, args } : viaGateway(tool, args);
   const members = [{ name: "one", subagent_type: "sisyphus-junior", prompt: "Work." }];
   const routes = [
     background("kid"),

@@ -79,8 +79,8 @@ function hookRow() {
       for (const n of range(200)) {
         const call = toolCall(project.directory, `${tool}${n}`, tool, argsOf(n));
         const startedAt = performance.now();
-        await belay.onBeforeTool(session, call);
-        const shown = await belay.onAfterTool(session, call, result);
+        await belay.calls.before(session, call);
+        const shown = await belay.calls.after(session, call, result);
         times.push(performance.now() - startedAt);
         expect(shown).toMatch(expected);
       }

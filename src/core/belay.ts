@@ -1,46 +1,35 @@
 import { Asks } from "./asks.ts";
-import { Changes } from "./changes.ts";
 import { describeProblem } from "./config/config.ts";
-import { isObject } from "./config/jsonc.ts";
-import { coreSettings } from "./config/schema.ts";
+import { contextOf } from "./context.ts";
 import { Dispatcher } from "./dispatcher.ts";
-import type { RequestSettings, ToolCall, Usage } from "./events.ts";
-import type { Agent, Command, CommandResult, Feature, FeatureParts, Team } from "./feature.ts";
+import type { RequestSettings, Usage } from "./events.ts";
+import type { Command, CommandResult, Feature } from "./feature.ts";
 import { Gate } from "./gate/gate.ts";
-import { isOwnMessage, markOwn } from "./gate/marking.ts";
-import { handOffId } from "./hand-off.ts";
+import { isOwnMessage } from "./gate/marking.ts";
 import type { Host } from "./host.ts";
+import { Kit } from "./kit.ts";
 import { Project } from "./project.ts";
 import { type ModelRef, modelName, Session } from "./session.ts";
 import { Store } from "./store/store.ts";
 import { log } from "./system/log.ts";
 import { stateFolder } from "./system/paths.ts";
-import { clip, messageOf } from "./text.ts";
-import { GATEWAY, gatewayTool } from "./tools/gateway.ts";
-import { runTool } from "./tools/run.ts";
-import type { PermissionRequest, Tool, ToolContext, ToolResult } from "./tools/tool.ts";
+import { messageOf } from "./text.ts";
+import { Calls } from "./tools/calls.ts";
 
 /** A guard turned the user's prompt down, and the user has been told why. */
 export class PromptRefused extends Error {}
 
-/** Belay inside a host, for one directory. An adapter reports events to the `on…` methods and applies the answers. */
+/**
+ * Belay inside a host, for one directory. An adapter registers the `kit`, reports events to `calls`, `gate`, `asks`
+ * and the `on…` methods, and applies the answers.
+ */
 export class Belay extends Project {
   readonly dispatcher = new Dispatcher();
-  readonly changes = new Changes();
   readonly gate: Gate;
+  readonly calls = new Calls(this);
   readonly asks = new Asks(this);
+  readonly kit: Kit;
   readonly sessions = new Map<string, Session>();
-  /** The tools for the host to list. The rest are behind the gateway among them. */
-  readonly tools: Tool[];
-  readonly commands: Command[];
-  readonly team: Team;
-  readonly agents: Agent[];
-  /** The names of all of Belay's tools, listed or not. */
-  readonly toolNames: string[];
-  readonly rareTools: Tool[];
-  /** The host's own tools, too, are hidden when the config disables them. */
-  readonly disabledTools: string[];
-  private readonly parts: FeatureParts[] = [];
   /** Faults in the set-up that the user has not been told of yet. */
   readonly warnings = this.config.problems.map(describeProblem);
   private readonly warned = new Set<string>();
@@ -53,38 +42,8 @@ export class Belay extends Project {
   ) {
     super(directory, features, new Store(stateFolder(), (fault) => this.storeFailed(fault)));
     this.gate = new Gate(this, host, this.dispatcher);
-    const settings = this.config.read(coreSettings);
-    this.disabledTools = settings.disabled_tools;
-    const runs = ({ name, inWorker }: Feature): boolean =>
-      (handOffId() ? inWorker : undefined) ?? !settings.disabled_features.includes(name);
-    for (const feature of features.filter(runs)) {
-      try {
-        this.parts.push(feature.setup(this, this.config.read(feature.config ?? {})));
-      } catch (error) {
-        this.warn(`The ${feature.name} feature did not start: ${messageOf(error)}`);
-      }
-    }
-    this.dispatcher.hooks.push(
-      ...enabled(
-        this.parts.flatMap((part) => part.hooks ?? []),
-        settings.disabled_hooks,
-      ),
-    );
-    this.commands = enabled(distinct(this.parts.flatMap((part) => part.commands ?? [])), settings.disabled_commands);
-    const offered = distinct(this.parts.flatMap((part) => part.agents ?? []));
-    const agents = enabled(offered, settings.disabled_agents);
-    const team = this.parts.find((part) => part.team)?.team?.(offered);
-    this.team = team ?? { agents, hostAgents: [], disabled: [], order: [] };
-    this.agents = this.team.agents;
-    const tools = enabled(
-      this.parts.flatMap((part) => part.tools ?? []),
-      settings.disabled_tools,
-    );
-    const rare = tools.filter((tool) => tool.summary && !settings.direct_tools.includes(tool.name));
-    this.tools = tools.filter((tool) => !rare.includes(tool));
-    if (rare.length) this.tools.push(gatewayTool(rare, (...call) => this.runBehindGateway(...call)));
-    this.rareTools = rare;
-    this.toolNames = [...this.tools, ...rare].map(({ name }) => name);
+    this.kit = new Kit(this);
+    this.dispatcher.hooks.push(...this.kit.hooks);
   }
 
   /** The session with this id. An adapter names the parent the first time that it meets a child. */
@@ -96,7 +55,7 @@ export class Belay extends Project {
 
   /** False while the session's agent only reads or plans. */
   async canEdit(session: Session): Promise<boolean> {
-    const access = this.agents.find(({ name }) => name === session.agent)?.access ?? "write";
+    const access = this.kit.agents.find(({ name }) => name === session.agent)?.access ?? "write";
     if (access !== "write") return false;
     return (await this.host.agents()).find(({ name }) => name === session.agent)?.canEdit ?? true;
   }
@@ -116,10 +75,6 @@ export class Belay extends Project {
     this.notify(session, text);
   }
 
-  get shellEnv(): Record<string, string> {
-    return Object.assign({}, ...this.dispatcher.hooks.map((hook) => hook.shellEnv));
-  }
-
   /** Runs a slash command, and shows its notice if that is all that it gives. */
   async onCommand(session: Session, command: Command, args: string): Promise<CommandResult> {
     const result = await command.run(session, args).catch((error) => ({ notice: messageOf(error), failed: true }));
@@ -128,18 +83,6 @@ export class Belay extends Project {
       this.journal.add(session, "command", { name: command.name, ...result });
     }
     return result;
-  }
-
-  /** A part of the system prompt as `model` should see it. */
-  systemPrompt(session: Session, model: ModelRef, text: string): string {
-    const { prompt = "", guidance } = this.agents.find(({ name }) => name === session.agent) ?? {};
-    const guided =
-      guidance && text.startsWith(prompt) ? `${prompt}\n\n${guidance(model)}${text.slice(prompt.length)}` : text;
-    return this.parts.reduce((result, part) => part.rewordSystem?.(result) ?? result, guided);
-  }
-
-  toolDescription(name: string, description: string): string {
-    return this.parts.reduce((result, part) => part.describeTool?.(name, result) ?? result, description);
   }
 
   /** Sets the `model` that a main session's prompt goes to. An adapter calls this before `onPrompt`. */
@@ -152,20 +95,6 @@ export class Belay extends Project {
   async onTune(session: Session): Promise<RequestSettings> {
     const decisions = await this.dispatcher.emit("tune", { session });
     return Object.assign({}, ...decisions.map(({ settings }) => settings));
-  }
-
-  /** Runs one of Belay's tools. What it is about to do must pass the guards, and then the host's `permit`. */
-  runTool(tool: Tool, args: unknown, context: ToolContext): Promise<ToolResult> {
-    const permit = (request: PermissionRequest): Promise<void> =>
-      this.onPermit(context.session, request).then(() => context.permit(request));
-    return runTool(tool, args, { ...context, permit });
-  }
-
-  /** Throws, with the reason for the model, if a guard refuses what one of Belay's tools is about to do. */
-  async onPermit(session: Session, request: PermissionRequest): Promise<void> {
-    for await (const { deny } of this.dispatcher.decisions("permit", { session, request })) {
-      if (deny) throw new Error(deny);
-    }
   }
 
   /** Gives the context to store with a prompt, or throws `PromptRefused`. */
@@ -181,66 +110,16 @@ export class Belay extends Project {
     }
     this.listenForMail();
     const takeMail = this.gate.prompted(session);
-    const context: string[] = [];
     this.journal.add(session, "prompt", attribution(session));
     for (const warning of this.warnings.splice(0)) this.warn(warning, session);
-    for await (const decision of this.dispatcher.decisions("prompt", { session, text })) {
-      context.push(...this.booked(session, decision));
-    }
-    return joined([...(await takeMail()), ...context]);
-  }
-
-  /** Throws, with the reason for the model, if a guard denies the call. */
-  async onBeforeTool(session: Session, call: ToolCall): Promise<void> {
-    if (call.name === GATEWAY) return;
-    session.silence.toolStarted();
-    if (this.disabledTools.includes(call.name)) throw new Error(`${call.name} is disabled.`);
-    for await (const { deny, args, paths } of this.dispatcher.decisions("beforeTool", { session, call })) {
-      if (deny) {
-        await this.onToolFailed(session, call.id);
-        throw new Error(deny);
-      }
-      Object.assign(call.args, args);
-      call.paths = paths ?? call.paths;
-    }
-    noteToolUse(session);
-    this.changes.watch(session, call);
-    this.journal.add(session, "tool", { name: call.name, summary: clip(call.command ?? call.paths.join(" "), 200) });
-  }
-
-  async onToolFailed(session: Session, callId: string): Promise<void> {
-    await this.dispatcher.emit("toolFailed", { session, callId });
-  }
-
-  /** Gives the result as the model should see it. */
-  async onAfterTool(session: Session, call: ToolCall, output: string): Promise<string> {
-    const result = await this.reviewResult(session, call, output);
-    return result.context ? `${result.output}\n\n${result.context}` : result.output;
-  }
-
-  /** The same in two parts, for a host that lets a hook add to a result but not change it. */
-  async reviewResult(session: Session, call: ToolCall, output: string): Promise<{ output: string; context?: string }> {
-    if (call.name === GATEWAY) return { output };
-    noteToolUse(session);
-    const event = { session, call, output, changes: this.changes.collect(session, call.id) };
-    const context: string[] = [];
-    for await (const decision of this.dispatcher.decisions("afterTool", event)) {
-      event.output = decision.output ?? event.output;
-      context.push(...this.booked(session, decision));
-    }
-    await this.gate.stepping(session);
-    session.silence.toolEnded();
-    return { output: event.output, context: joined(context) };
+    const decisions = await this.dispatcher.emit("prompt", { session, text });
+    return contextOf(this.journal, session, decisions, await takeMail());
   }
 
   /** Gives the context that must follow the summary. */
   async onCompaction(session: Session): Promise<string | undefined> {
     await this.gate.compacting(session);
-    const context: string[] = [];
-    for await (const decision of this.dispatcher.decisions("compaction", { session })) {
-      context.push(...this.booked(session, decision));
-    }
-    return joined(context);
+    return contextOf(this.journal, session, await this.dispatcher.emit("compaction", { session }));
   }
 
   async onUsage(session: Session, usage: Usage): Promise<void> {
@@ -251,7 +130,7 @@ export class Belay extends Project {
   async onDeleted(session: Session): Promise<void> {
     await this.gate.turnEnded(session, { kind: "aborted" });
     await this.dispatcher.emit("deleted", { session });
-    this.inbox.withdraw(...this.inbox.waiting(session.id).map(({ id }) => id));
+    this.inbox.empty(session.id);
     session.parent?.children.delete(session);
     this.sessions.delete(session.id);
   }
@@ -260,23 +139,8 @@ export class Belay extends Project {
     this.stopListening?.();
     const sessions = [...this.sessions.values()];
     await Promise.allSettled(sessions.map((session) => this.gate.turnEnded(session, { kind: "aborted" })));
-    await Promise.allSettled(this.parts.map(async (part) => part.dispose?.()));
+    await this.kit.dispose();
     this.store.close();
-  }
-
-  /** Hooks see a call through the gateway under the tool's own name. */
-  async runBehindGateway(tool: Tool, args: unknown, context: ToolContext): Promise<ToolResult> {
-    const call: ToolCall = {
-      id: context.callId,
-      name: tool.name,
-      kind: "other",
-      args: isObject(args) ? args : {},
-      paths: [],
-    };
-    await this.onBeforeTool(context.session, call);
-    const result = await runTool(tool, args, context);
-    const paths = result.diffs?.map(({ path }) => path) ?? [];
-    return { ...result, output: await this.onAfterTool(context.session, { ...call, paths }, result.output) };
   }
 
   private listenForMail(): void {
@@ -293,30 +157,9 @@ export class Belay extends Project {
     const advice = "Until that is put right, goals, tasks and results last only as long as this host runs.";
     this.warn(`${fault.replace(/\.?$/, ".")} ${advice}`, working);
   }
-
-  private booked(session: Session, { source, context }: { source: string; context?: string }): string[] {
-    if (!context) return [];
-    this.journal.add(session, "context", { source, characters: context.length });
-    return [context];
-  }
 }
-
-const enabled = <Item extends { name: string }>(items: Item[], disabled: string[]): Item[] =>
-  items.filter((item) => !disabled.includes(item.name));
-
-/** Of two with one name, the earlier feature's stays. */
-function distinct<Item extends { name: string }>(items: Item[]): Item[] {
-  const names = new Set<string>();
-  return items.filter(({ name }) => !names.has(name) && names.add(name));
-}
-
-const joined = (context: string[]): string | undefined => (context.length ? markOwn(context.join("\n\n")) : undefined);
 
 const attribution = ({ agent, model }: Session): { agent?: string; model?: string } => ({
   agent,
   model: model && modelName(model),
 });
-
-function noteToolUse(session: Session): void {
-  for (const member of session.lineage) member.lastToolAt = Date.now();
-}

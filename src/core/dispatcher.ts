@@ -14,14 +14,14 @@ const ON_FAILURE: { [Name in EventName]?: (reason: string) => DecisionOf<Name> }
   finishing: (reason) => ({ open: reason }),
 };
 
+/** A decision, with the name of the hook that made it. */
+type Decided<Name extends EventName> = DecisionOf<Name> & { source: string };
+
 /** Hands events to the hooks, one at a time in the order of the feature list. */
 export class Dispatcher {
   readonly hooks: Hook[] = [];
 
-  async *decisions<Name extends EventName>(
-    name: Name,
-    event: EventOf<Name>,
-  ): AsyncGenerator<DecisionOf<Name> & { source: string }> {
+  async *decisions<Name extends EventName>(name: Name, event: EventOf<Name>): AsyncGenerator<Decided<Name>> {
     for (const hook of this.hooks) {
       const handler = hook[name] as ((event: EventOf<Name>) => Promise<DecisionOf<Name> | undefined>) | undefined;
       if (!handler) continue;
@@ -36,10 +36,17 @@ export class Dispatcher {
     }
   }
 
-  async emit<Name extends EventName>(name: Name, event: EventOf<Name>): Promise<DecisionOf<Name>[]> {
-    const all: DecisionOf<Name>[] = [];
+  async emit<Name extends EventName>(name: Name, event: EventOf<Name>): Promise<Decided<Name>[]> {
+    const all: Decided<Name>[] = [];
     for await (const decision of this.decisions(name, event)) all.push(decision);
     return all;
+  }
+
+  /** Throws the reason of the first guard that denies. */
+  async guard<Name extends "permit" | "beforeChild">(name: Name, event: EventOf<Name>): Promise<void> {
+    for await (const { deny } of this.decisions(name, event)) {
+      if (deny) throw new Error(deny);
+    }
   }
 }
 

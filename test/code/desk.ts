@@ -57,8 +57,8 @@ export class Desk {
   /** Runs a tool behind the gateway, and gives its result or its error. */
   call(name, args = {}) {
     const context = this.host.context({ refuse: this.refuses });
-    const tool = this.belay.rareTools.find((candidate) => candidate.name === name);
-    return this.belay.runBehindGateway(tool, args, context).then(
+    const tool = this.belay.kit.rareTools.find((candidate) => candidate.name === name);
+    return this.belay.calls.runWithHooks(tool, args, context).then(
       ({ output }) => output,
       (error) => `Error: ${error.message}`,
     );
@@ -68,9 +68,9 @@ export class Desk {
   async hostTool(kind, names, act = () => {}, { output = "", session = this.session } = {}) {
     const paths = names.map((name) => join(this.project, name));
     const call = { id: this.host.context().callId, name: kind, kind, args: {}, paths };
-    await this.belay.onBeforeTool(session, call);
+    await this.belay.calls.before(session, call);
     act();
-    return (await this.belay.onAfterTool(session, call, output))
+    return (await this.belay.calls.after(session, call, output))
       .slice(output.length)
       .replace(/<\/?belay>/g, "")
       .trim();

@@ -57,7 +57,7 @@ onEachHost((scenario, host) => {
   });
 
   scenario("every tool of Belay's has a schema that a strict provider accepts", async (world) => {
-    const direct_tools = startBelay(features).belay.toolNames;
+    const direct_tools = startBelay(features).belay.kit.toolNames;
     expect(direct_tools).toEqual(expect.arrayContaining(["create_goal", "look_at"]));
     world.configure({ direct_tools: direct_tools.filter((name) => name !== "get_goal"), hashline_edit: true });
     await (await world.chat()).say("hi");

@@ -136,11 +136,11 @@ export class SimulatedHost {
 
   async #call(session, { name, run }, signal) {
     const call = { id: name, name, kind: "other", args: { at: this.schedule.trace.length }, paths: [] };
-    await this.belay.onBeforeTool(session, call);
+    await this.belay.calls.before(session, call);
     await this.schedule.turn(`run ${name} in ${session.id}`);
     if (signal.aborted) return;
     const output = await run(signal).catch((error) => error.message);
-    const result = await this.belay.onAfterTool(session, call, output);
+    const result = await this.belay.calls.after(session, call, output);
     await this.schedule.turn(`store the result of ${name} in ${session.id}`);
     if (!signal.aborted) this.histories.get(session.id).messages.push(result);
   }

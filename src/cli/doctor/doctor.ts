@@ -89,7 +89,10 @@ async function checkProject(directory: string, load: boolean): Promise<Check[]> 
   return [...hosts, ...checks, { name: "start-up", findings: rest.map((problem) => ({ problem, fix })) }];
 }
 
-async function checkHosts({ directory, agents }: Belay, load: boolean): Promise<{ hosts: Check[]; survey?: Survey }> {
+async function checkHosts(
+  { directory, kit: { agents } }: Belay,
+  load: boolean,
+): Promise<{ hosts: Check[]; survey?: Survey }> {
   const listed = new Set<string>();
   let survey: Survey | undefined;
   const results = await Promise.all(

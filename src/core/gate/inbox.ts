@@ -50,6 +50,10 @@ export class Inbox {
     });
   }
 
+  empty(sessionId: string): void {
+    this.withdraw(...this.mail.list(sessionId).map(({ id }) => id));
+  }
+
   /** Mail that no live process is delivering, oldest first. */
   waiting(sessionId: string): StoredMail[] {
     return this.mail.list(sessionId).filter((mail) => !isClaimed(mail));

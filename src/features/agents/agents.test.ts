@@ -12,14 +12,14 @@ const ADVISERS = ["oracle", "librarian", "explore", "multimodal-looker", "metis"
 function team(files = {}) {
   const project = tempProject(files);
   const { belay, notices } = project.open([agents, models, claudeCode], {
-    agents: async () => [...belay.agents, { name: "build", mode: "primary" }, { name: "mine", mode: "all" }],
+    agents: async () => [...belay.kit.agents, { name: "build", mode: "primary" }, { name: "mine", mode: "all" }],
   });
   let sessions = 0;
   const as = (agent, parent?) => Object.assign(belay.session(`s${++sessions}`, parent), { agent });
   /** Why the guard refuses a call, or undefined. */
   const refusal = (session, name, args = {}) =>
-    belay.onBeforeTool(session, toolCall(belay.directory, "call", name, args)).catch((error) => error.message);
-  const agent = (name) => belay.agents.find((each) => each.name === name);
+    belay.calls.before(session, toolCall(belay.directory, "call", name, args)).catch((error) => error.message);
+  const agent = (name) => belay.kit.agents.find((each) => each.name === name);
   return { project, belay, notices, as, refusal, agent };
 }
 
@@ -43,8 +43,8 @@ test("advisers cannot write with any tool", async () => {
     { kind: "shell", command: "make" },
     { kind: "tool", name: "x_drop" },
   ]) {
-    await expect(belay.onPermit(as("oracle"), request)).rejects.toThrow("oracle is read-only");
-    await belay.onPermit(as("sisyphus"), request);
+    await expect(belay.calls.permit(as("oracle"), request)).rejects.toThrow("oracle is read-only");
+    await belay.calls.permit(as("sisyphus"), request);
   }
   for (const name of [
     "webfetch",
@@ -195,7 +195,7 @@ test("tools can be taken away or granted, but no setting lets an adviser write",
 test("each model family gets its own variant, unless the user replaced the prompt", () => {
   const { belay, as, agent } = team({ [USER]: { agents: { oracle: { prompt: "Mine." } } } });
   const prompt = (name, id) =>
-    belay.systemPrompt(as(name), { provider: "p", id }, `${agent(name).prompt}\nEnvironment`);
+    belay.kit.systemPrompt(as(name), { provider: "p", id }, `${agent(name).prompt}\nEnvironment`);
   const ids = ["claude-opus-5", "openai/gpt-5.6-sol", "gemini-3.1-pro", "k3", "gpt-oss-20b"];
   expect(new Set(ids.map((id) => prompt("sisyphus", id))).size).toBe(5);
   expect(prompt("sisyphus", ids[0])).toMatch(/^You are Sisyphus.*Work in steps.*\nEnvironment$/s);
@@ -241,8 +241,8 @@ test("the incumbent's names for agents carry over", () => {
       },
     },
   });
-  expect(belay.team.order).toEqual(["hephaestus", "prometheus", "atlas"]);
-  expect(belay.agents).toHaveLength(8);
+  expect(belay.kit.team.order).toEqual(["hephaestus", "prometheus", "atlas"]);
+  expect(belay.kit.agents).toHaveLength(8);
   expect(agent("prometheus").prompt).toMatch(/^You are Prometheus.*Be terse\.$/s);
   expect(agent("oracle").model).toEqual({ provider: "a", id: "b", variant: "high" });
 });

@@ -56,7 +56,7 @@ export function roleGuard(belay: Belay): Hook {
 
   function refuseTool(session: Session, access: Access, name: string): string | undefined {
     // Belay's own tools ask for a permit before they write or run anything.
-    if (belay.toolNames.includes(name) || name === "task" || namedAsReader(name) || switchFor(session, name))
+    if (belay.kit.toolNames.includes(name) || name === "task" || namedAsReader(name) || switchFor(session, name))
       return undefined;
     return `${name} might change something, and ${limit(session, access)}`;
   }

@@ -17,7 +17,7 @@ export function overridesHook(belay: Belay): Hook {
 
   /** Belay does not hold the prompts of the host's agents, so an addition goes into the conversation. */
   function addition({ agent = "" }: Session): string | undefined {
-    const isHosts = belay.team.hostAgents.some(({ name, prompt }) => name === agent && !prompt);
+    const isHosts = belay.kit.team.hostAgents.some(({ name, prompt }) => name === agent && !prompt);
     return isHosts ? promptSetting(belay, ["agents", agent, "prompt_append"]) : undefined;
   }
 

@@ -9,7 +9,7 @@ import { ROLES } from "./roster.ts";
 const briefedByWriter = new WeakMap<Session, boolean>();
 
 const ownAccess = (belay: Belay, agent?: string): Access =>
-  belay.agents.find(({ name }) => name === agent)?.access ?? "write";
+  belay.kit.agents.find(({ name }) => name === agent)?.access ?? "write";
 
 /** What a session may change. Beneath an agent that does not write, nobody does. */
 export function accessOf(belay: Belay, session: Session): Access {
@@ -36,7 +36,7 @@ export async function delegation(belay: Belay, session: Session): Promise<Delega
   const agents = (await belay.host.agents()).filter(
     ({ name, mode }) =>
       mode !== "primary" &&
-      !belay.team.disabled.includes(name) &&
+      !belay.kit.team.disabled.includes(name) &&
       (only?.includes(name) ?? (writes || name !== CATEGORY_AGENT)),
   );
   return { agents, categories: agents.some(({ name }) => name === CATEGORY_AGENT) };

@@ -87,7 +87,7 @@ function enforcer(belay: Belay): Hook {
     },
     beforeChild: ({ session }) => admitChild(session),
     beforeTool({ session, call }) {
-      const isHostsOwn = call.kind === "task" && !belay.tools.some(({ name }) => name === call.name);
+      const isHostsOwn = call.kind === "task" && !belay.kit.tools.some(({ name }) => name === call.name);
       return isHostsOwn ? admitChild(session) : undefined;
     },
     settled({ session: { root } }) {

@@ -14,7 +14,7 @@ function start(project, host = {}) {
   const opened = project.open([claudeCode], { transcript: async () => [{ role: "assistant", text: "Said" }], ...host });
   const call = (name, args = {}) => toolCall(project.directory, "call", name, args);
   const denial = (name, args?) =>
-    opened.belay.onBeforeTool(opened.session, call(name, args)).then(
+    opened.belay.calls.before(opened.session, call(name, args)).then(
       () => undefined,
       ({ message }) => message,
     );
@@ -67,7 +67,7 @@ test("a hook sees an anchored edit in Claude Code's terms, and its complaint fol
   const project = tempProject({ [USER]: on("PostToolUse", `cat > payload.json; ${REFUSE}`, { matcher: "Edit" }) });
   const { belay, session, call } = start(project);
   const edit = call("edit", { filePath: "a.ts", edits: [{ op: "replace", pos: "1ab", lines: ["x", "y"] }] });
-  expect(await belay.onAfterTool(session, edit, "Edited")).toBe("Edited\n\n<belay>\nNo\n</belay>");
+  expect(await belay.calls.after(session, edit, "Edited")).toBe("Edited\n\n<belay>\nNo\n</belay>");
   expect(JSON.parse(project.read("payload.json"))).toMatchObject({
     tool_name: "Edit",
     tool_use_id: "call",
@@ -169,7 +169,7 @@ test("enabled plugins bring their hooks and agents, but Belay's own does not", a
   const { belay, denial } = start(withPlugins({ "~/.config/belay/belay.jsonc": { claude_code } }));
   expect(enabledPlugins(belay).map(({ name }) => name)).toEqual(["kit", "forced"]);
   expect(await denial("read")).toBe("kit@shop");
-  expect(belay.agents).toMatchObject([
+  expect(belay.kit.agents).toMatchObject([
     {
       name: "kit:critic",
       model: { provider: "acme", id: "claude-haiku-4-5" },
@@ -187,7 +187,7 @@ test.each([
   const { belay, denial } = start(withPlugins({ "~/.config/belay/belay.jsonc": { claude_code } }), {
     can: { loads: { places } },
   });
-  expect([await denial("read"), belay.agents.length]).toEqual(expected);
+  expect([await denial("read"), belay.kit.agents.length]).toEqual(expected);
 });
 
 test("hooks that only Claude Code can run are named in other hosts, and are no fault", async () => {

@@ -86,7 +86,7 @@ async function afterWrite(belay: Belay, context: ToolContext, drafts: Draft[]): 
     await belay.host.format?.(path).catch((error) => belay.warn(messageOf(error), context.session));
     const formatted = withBomOf(after, real);
     plan.formatted?.(formatted);
-    belay.changes.record(context.session, context.callId, path, before, formatted);
+    belay.calls.changes.record(context.session, context.callId, path, before, formatted);
     changed.push({ path, diff: formatted.equals(after) ? diff : await unifiedDiff(path, before, formatted) });
   }
   return changed;

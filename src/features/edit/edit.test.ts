@@ -244,8 +244,8 @@ describe("the write path", () => {
   });
 
   test.each([
-    ["succeeds", (belay, session, call) => belay.onAfterTool(session, call, "")],
-    ["fails", (belay, session, call) => belay.onToolFailed(session, call.id)],
+    ["succeeds", (belay, session, call) => belay.calls.after(session, call, "")],
+    ["fails", (belay, session, call) => belay.calls.failed(session, call.id)],
     ["is cut off", (belay, session) => belay.dispatcher.emit("abort", { session, reason: "" })],
   ])("holds an edit back until the host's patches to its file are over, when the last %s", async (_name, end) => {
     const { bench, at } = await opened("a\nb\nc\n");
@@ -258,9 +258,9 @@ describe("the write path", () => {
       args: {},
       paths: [bench.path("f")],
     }));
-    for (const call of [first, last]) await belay.onBeforeTool(other, call);
+    for (const call of [first, last]) await belay.calls.before(other, call);
     const readByHost = bench.get("f");
-    await belay.onAfterTool(other, first, "");
+    await belay.calls.after(other, first, "");
 
     const attempts = vi.spyOn(belay.store, "transaction");
     const editing = bench.edit("f", [replace(at[1], ["A"])]);
@@ -288,7 +288,7 @@ test.each([true, false])("the write guard, with hashline_edit %s", async (hashli
   if (hashline_edit) {
     await expect(bench.write("f", shown)).rejects.toThrow("without their anchors");
     await bench.edit("f", { oldString: "a", newString: "A" });
-  } else expect([shown, bench.belay.tools]).toEqual(["2: b", []]);
+  } else expect([shown, bench.belay.kit.tools]).toEqual(["2: b", []]);
   for (const name of ["f", "f", "empty", "new", "new"]) await bench.write(name, `${name}\nkept\n`);
   bench.put("f", "theirs\nkept\n");
   if (hashline_edit) await bench.edit("f", { oldString: "kept", newString: "mine" });

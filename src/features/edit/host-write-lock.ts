@@ -38,7 +38,7 @@ export function hostWriteLock(belay: Belay): Hook {
     // The lock has a limit of its own.
     timeoutMs: Number.POSITIVE_INFINITY,
     async beforeTool({ session, call }) {
-      if (!["edit", "write", "patch"].includes(call.kind) || belay.toolNames.includes(call.name)) return;
+      if (!["edit", "write", "patch"].includes(call.kind) || belay.kit.toolNames.includes(call.name)) return;
       const write: Write = { files: [], ended: new AbortController() };
       writes(session).set(call.id, write);
       try {

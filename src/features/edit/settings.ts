@@ -13,7 +13,7 @@ export const editSettings = {
 /** Whether a session's model is shown anchors. One that the host gives a patch tool is only when a pattern says so. */
 export function usesAnchors(belay: Belay, { model }: Session): boolean {
   const setting = belay.config.read(editSettings).hashline_edit;
-  if (!setting || !(belay.host.can.fileTools || belay.host.can.act) || belay.disabledTools.includes("edit"))
+  if (!setting || !(belay.host.can.fileTools || belay.host.can.act) || belay.kit.disabledTools.includes("edit"))
     return false;
   if (!model) return true;
   const matches = (pattern: string): boolean =>

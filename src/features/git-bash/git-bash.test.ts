@@ -19,7 +19,7 @@ function inCodex() {
     "codex/sandbox-launcher": { codexExecutable: project.resolve("~/codex") },
     "codex/sandbox-state": "box",
   };
-  const run = async (args) => (await runTool(belay.tools[0], args, context)).output;
+  const run = async (args) => (await runTool(belay.kit.tools[0], args, context)).output;
   return { project, run, reportSandbox: () => rules.observe({ meta }) };
 }
 
@@ -38,7 +38,7 @@ test("git_bash runs only inside the sandbox that Codex reports", async () => {
 });
 
 test("git_bash is absent where the host has Bash, and is a shell call to every guard", async () => {
-  expect(tempProject().open([gitBash], { can: codexDialect.can }).belay.toolNames).toEqual([]);
+  expect(tempProject().open([gitBash], { can: codexDialect.can }).belay.kit.toolNames).toEqual([]);
   const call = await codexDialect.describeCall("mcp__belay__git_bash", { command: "make" }, "/");
   expect(call).toMatchObject({ kind: "shell", command: "make" });
 });
@@ -52,7 +52,7 @@ test.each([
   vi.stubEnv("SHELL", undefined);
   vi.stubEnv("PSModulePath", "C:\\Program Files\\WindowsPowerShell\\Modules");
   const call = toolCall(belay.directory, "call", "bash", { command });
-  await belay.onBeforeTool(session, call);
+  await belay.calls.before(session, call);
   expect(call.args).toEqual({ command });
-  expect(belay.shellEnv.GIT_PAGER).toBe("cat");
+  expect(belay.kit.shellEnv.GIT_PAGER).toBe("cat");
 });

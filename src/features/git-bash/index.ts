@@ -24,7 +24,7 @@ const gitBashTool = (belay: Belay): Tool =>
       const [program = "", ...args] = [...(belay.host.sandbox?.() ?? []), shellProgram("bash"), "-c", SCRIPT];
       const { exitCode, timedOut, output } = await runProgram(program, [...args, "bash", workdir || ".", command], {
         cwd: belay.directory,
-        env: { ...process.env, ...belay.shellEnv },
+        env: { ...process.env, ...belay.kit.shellEnv },
         timeoutMs: timeout,
         signal,
       });

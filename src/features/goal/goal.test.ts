@@ -23,7 +23,7 @@ function start(files = {}, settings = {}) {
     stored,
     report: () => reportOn(stored()),
     async loop(args, ...replies) {
-      const { prompt, notice } = await belay.onCommand(session, belay.commands[0], args);
+      const { prompt, notice } = await belay.onCommand(session, belay.kit.commands[0], args);
       return notice ?? say(prompt, ...replies);
     },
     shell: (command) => ({ tool: "bash", args: { command, output: () => project.sh(command) } }),
@@ -51,7 +51,7 @@ test.each([
   ["stop", undefined],
 ])("/ulw-loop %s", async (args, checks) => {
   const { belay, session, stored } = start();
-  await belay.onCommand(session, belay.commands[0], args);
+  await belay.onCommand(session, belay.kit.commands[0], args);
   expect(stored()?.criteria.map(({ command }) => command)).toEqual(checks);
 });
 

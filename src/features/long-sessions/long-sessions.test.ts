@@ -11,7 +11,7 @@ test.each([
   ["one line of wide characters", `a${"語😀".repeat(30_000)}z`],
 ])("cuts the middle out of %s, and keeps the whole", async (_kind, output) => {
   const { belay, session } = tempProject().open([longSessions]);
-  const shown = await belay.onAfterTool(session, shell("make"), output);
+  const shown = await belay.calls.after(session, shell("make"), output);
   const [head, file, tail] = shown.split(/\n\[Cut .* are in (.*); .*\]\n/);
   expect([output.startsWith(head), output.endsWith(tail), head.length + tail.length < output.length]).toEqual([
     true,
@@ -20,13 +20,13 @@ test.each([
   ]);
   expect(Buffer.byteLength(head + tail)).toBeLessThanOrEqual(40_000);
   expect(readFileSync(file, "utf8")).toBe(output);
-  expect(await belay.onAfterTool(session, { ...shell(""), kind: "read" }, output)).toBe(output);
+  expect(await belay.calls.after(session, { ...shell(""), kind: "read" }, output)).toBe(output);
 });
 
 test("refuses an editor that would wait for keys, and nothing else", async () => {
   const { belay, session } = tempProject().open([longSessions]);
   for (const command of ["vim a.txt", "cd src && sudo /usr/bin/nano a"]) {
-    await expect(belay.onBeforeTool(session, shell(command))).rejects.toThrow("waits for keys");
+    await expect(belay.calls.before(session, shell(command))).rejects.toThrow("waits for keys");
   }
   for (const command of [
     "grep vim notes",
@@ -36,7 +36,7 @@ test("refuses an editor that would wait for keys, and nothing else", async () =>
     "echo 'vi a'",
     "vi (((",
   ]) {
-    await expect(belay.onBeforeTool(session, shell(command))).resolves.toBeUndefined();
+    await expect(belay.calls.before(session, shell(command))).resolves.toBeUndefined();
   }
 });
 
@@ -46,7 +46,7 @@ test("asks for one summary when results nearly fill the window, and for no more 
   session.window = 100_000;
   const used = (input) =>
     belay.onUsage(session, { input, output: 0, reasoning: 0, cacheRead: 0, cacheWrite: 0, cost: 0 });
-  const result = (length) => belay.onAfterTool(session, shell("cat"), "x".repeat(length));
+  const result = (length) => belay.calls.after(session, shell("cat"), "x".repeat(length));
   await used(80_000);
   await result(100);
   expect(summaries).toBe(0);

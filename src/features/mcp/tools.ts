@@ -62,7 +62,7 @@ export function mcpTool(belay: Belay, catalog: Catalog, pool: Pool): Tool {
       const { client } = connection;
       const offers = client.getServerCapabilities() ?? {};
       const tools = (await listTools(connection, options)).filter(
-        ({ name }) => !belay.disabledTools.includes(fullName(server, name)),
+        ({ name }) => !belay.kit.disabledTools.includes(fullName(server, name)),
       );
       const full = tools.map((tool) => `${fullName(server, tool.name)}: ${tool.description ?? ""}\n${usage(tool)}`);
       const brief = tools.map(
@@ -101,7 +101,7 @@ export function mcpTool(belay: Belay, catalog: Catalog, pool: Pool): Tool {
     const args = request.arguments ?? {};
     const permit = async (action: string): Promise<void> => {
       const name = fullName(server, action);
-      if (belay.disabledTools.includes(name)) throw new Error(`${name} is disabled.`);
+      if (belay.kit.disabledTools.includes(name)) throw new Error(`${name} is disabled.`);
       await context.permit({ kind: "tool", name });
     };
     if (tool_name) {

@@ -21,7 +21,7 @@ function team(offered, settings = {}, { configured = false, hostModels = {} } = 
   const { belay, session, notices } = project.open([agents, models, keywords], {
     models: async () => ({ models: list, default: parseModel(modelName(list[0])), configured }),
     agents: async () =>
-      belay.agents.map((agent) => ({ ...agent, model: parseModel(hostModels[agent.name] ?? "") ?? agent.model })),
+      belay.kit.agents.map((agent) => ({ ...agent, model: parseModel(hostModels[agent.name] ?? "") ?? agent.model })),
   });
   expect(belay.config.problems).toEqual([]);
   const choices = (need) => modelChoices(belay, { session, ...need });
@@ -38,7 +38,7 @@ function team(offered, settings = {}, { configured = false, hostModels = {} } = 
       await belay.onRoute(session, text, named && parseModel(named));
       return shown(session.model);
     },
-    profile: (name) => belay.commands.find((command) => command.name === "profile").run(session, name),
+    profile: (name) => belay.kit.commands.find((command) => command.name === "profile").run(session, name),
   };
 }
 
@@ -130,7 +130,7 @@ test("a local model keeps the whole team on its provider, however it was chosen"
   expect(await viaAgent.route("atlas")).toBe(local[0]);
   for (const { belay, choices } of [viaHost, viaPick, viaAgent]) {
     const needs = [
-      ...belay.agents.filter(({ mode }) => mode === "subagent").map(({ name }) => ({ agent: name })),
+      ...belay.kit.agents.filter(({ mode }) => mode === "subagent").map(({ name }) => ({ agent: name })),
       ...categories(belay).flatMap(({ name }) => (name === "deep" ? [] : task(name))),
     ];
     expect(needs).toHaveLength(14);
@@ -172,7 +172,9 @@ test("requirements withdraw a category, and a primary agent says that it runs on
   expect(await route("sisyphus")).toBe("acme/x1");
   expect(notices).toEqual([]);
   await expect(choices(task("deep"))).rejects.toThrow("needs gpt-5.6-sol");
-  expect(belay.toolDescription("task", describeCategories(belay))).toMatch(/^Categories: quick [^)]+\), ultrabrain/);
+  expect(belay.kit.toolDescription("task", describeCategories(belay))).toMatch(
+    /^Categories: quick [^)]+\), ultrabrain/,
+  );
   expect(await route("hephaestus")).toBe("acme/x1");
   expect(notices[0]).toMatch(/^hephaestus needs one of the providers openai.*so it runs on the host's default/);
   expect(await team([OPUS, SOL]).first(task("deep"))).toBe(SOL);

@@ -96,7 +96,7 @@ export function routingHook(belay: Belay): Hook {
       if (!choices[0]) return;
       const { model, why } = choices[0];
       // The default agent has to work on whatever the user has.
-      if (unmet && agent !== belay.team.order[0]) belay.warn(`${agent} ${unmet}, so it runs on ${why}.`, session);
+      if (unmet && agent !== belay.kit.team.order[0]) belay.warn(`${agent} ${unmet}, so it runs on ${why}.`, session);
       records.put(session.id, belay.root, { pick, chosen: pick ? undefined : model, agent });
       belay.journal.add(session, "route", { agent, model: modelName(model), why });
       return { model };

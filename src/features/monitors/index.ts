@@ -90,7 +90,7 @@ function monitorParts(belay: Belay, settings: MonitorSettings): FeatureParts {
       const live = mode === "live_safe" && settings.live_mode_enabled;
       const spec = { id: `m${++started}`, label: clip(label || command, 60), pattern, live };
       const program = [...(belay.host.sandbox?.() ?? []), ...shellWords(command)];
-      const options = { cwd: belay.directoryOf(session), env: { ...process.env, ...belay.shellEnv } };
+      const options = { cwd: belay.directoryOf(session), env: { ...process.env, ...belay.kit.shellEnv } };
       const monitor: Monitor = new Monitor(spec, program, options, settings, () => report(monitor, session));
       all.set(monitor, session);
       const ends = session.parent || belay.runOwner(session.id);

@@ -11,7 +11,7 @@ test("a flood is reported in one bounded message, once the turn has ended", asyn
   const command = "seq 100000; printf '\\033[31mlast 77\\033[0m'";
   const ended = () => soon(async () => expect(await call("monitor_list")).toContain("No monitor"));
   const call = async (tool, args = {}) => {
-    const found = host.belay.rareTools.find(({ name }) => name === tool);
+    const found = host.belay.kit.rareTools.find(({ name }) => name === tool);
     return found.execute(found.input.parse(args), { session: host.belay.session("main") });
   };
   const of = cast(host, {

@@ -33,16 +33,16 @@ function drive(project, host) {
     async start(args = "") {
       const result = await belay.onCommand(
         session,
-        belay.commands.find(({ name }) => name === "start-work"),
+        belay.kit.commands.find(({ name }) => name === "start-work"),
         args,
       );
       return result.notice ?? belay.onPrompt(session, result.prompt);
     },
     async rewrite(change) {
       const call = { id: "edit", name: "write", kind: "write", args: {}, paths: [project.resolve(FILE)] };
-      await belay.onBeforeTool(session, call);
+      await belay.calls.before(session, call);
       project.write({ [FILE]: change(project.read(FILE)) });
-      return belay.onAfterTool(session, call, "");
+      return belay.calls.after(session, call, "");
     },
     /** Gives the message that continues the session, if there is one. */
     async endTurn() {
@@ -181,7 +181,7 @@ test("on a host that alone may run the model's commands, its shell gives the evi
   const project = await withPlan("- [ ] Write a\n  Check: `touch ran`\n");
   const { start, call, endTurn, belay, session, notices } = drive(project, { can: { act: false } });
   const ran = (exitCode) =>
-    belay.onAfterTool(
+    belay.calls.after(
       session,
       { id: "sh", name: "Bash", kind: "shell", args: {}, paths: [], command: "touch ran", exitCode },
       "",

@@ -90,7 +90,7 @@ export function startWork(belay: Belay): Command {
     name: "start-work",
     description: "Carry out a plan, or resume one",
     get agent() {
-      return belay.agents.some(({ name }) => name === EXECUTOR) ? EXECUTOR : undefined;
+      return belay.kit.agents.some(({ name }) => name === EXECUTOR) ? EXECUTOR : undefined;
     },
     async run(session, args) {
       if (session.parent) throw new Error("A plan belongs to the main session.");

@@ -9,7 +9,7 @@ const markers = (text) => text?.match(/\bR_\w+/g) ?? [];
 function start(project, loads?) {
   const { belay, session, notices } = project.open([rules], { transcript: async () => [], can: { loads } });
   const touch = (path, { kind = "read", output = "", on = session } = {}) =>
-    belay.onAfterTool(on, { id: "call", name: kind, kind, args: {}, paths: [project.resolve(path)] }, output);
+    belay.calls.after(on, { id: "call", name: kind, kind, args: {}, paths: [project.resolve(path)] }, output);
   return { belay, session, notices, touch, prompt: (on = session) => belay.onPrompt(on, "work") };
 }
 

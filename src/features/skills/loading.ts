@@ -52,7 +52,7 @@ export function agentSkills(belay: Belay): Hook {
   let adopted: Promise<Skill[]> | undefined;
 
   function skillsOf(agent: string | undefined, session: Session): Skill[] {
-    const own = belay.agents.find(({ name }) => name === agent)?.skills ?? [];
+    const own = belay.kit.agents.find(({ name }) => name === agent)?.skills ?? [];
     return [...own, ...(configured[agent ?? ""]?.skills ?? [])].flatMap((name) => {
       try {
         return library.get(name);

@@ -13,11 +13,11 @@ function start(project, host = {}) {
     ["agents", "models", "skills", "commands", claudeCode.name].includes(name),
   );
   const { belay, session, notices } = project.open(wanted, host);
-  const tool = belay.tools.find(({ name }) => name === "skill");
+  const tool = belay.kit.tools.find(({ name }) => name === "skill");
   const load = async (name, user_message?, permit = async (_request) => {}) =>
     (await runTool(tool, { name, user_message }, { session, permit })).output;
   const slash = async (name, args = "") =>
-    (await belay.commands.find((command) => command.name === name).run(session, args)).prompt;
+    (await belay.kit.commands.find((command) => command.name === name).run(session, args)).prompt;
   return { belay, session, notices, tool, load, slash };
 }
 
@@ -47,7 +47,7 @@ test("the project's beats the user's, which beats the built-in, and each switch 
   for (const name of ["frontend", "handoff", "theirs", "old", "examples"])
     expect(libraryOf(belay).find(name)).toBeUndefined();
   await expect(load("manual")).rejects.toThrow("Only the user");
-  const slashed = belay.commands.map(({ name }) => name);
+  const slashed = belay.kit.commands.map(({ name }) => name);
   expect(["manual", "background"].map((name) => [tool.description.includes(name), slashed.includes(name)])).toEqual([
     [false, true],
     [true, false],
@@ -121,7 +121,7 @@ test("a skill that the host lists is not listed again, and an agent's own come o
   });
   const { belay, session, tool, load } = start(project, { can: { loads: { places: [".claude/skills"] } } });
   session.agent = "build";
-  expect([tool.description, ...belay.commands.map(({ name }) => name)].join()).not.toContain("native");
+  expect([tool.description, ...belay.kit.commands.map(({ name }) => name)].join()).not.toContain("native");
   expect(await belay.onPrompt(session, "work")).toContain("NATIVE_BODY");
   expect([await belay.onPrompt(session, "more"), await load("native")].join()).not.toContain("NATIVE_BODY");
   expect(await belay.onCompaction(session)).toContain("NATIVE_BODY");

@@ -10,7 +10,7 @@ function start() {
     const { belay, session: main } = project.open([goal, taskList]);
     const call = (name, args, { session = main, permit = async () => {} } = {}) =>
       runTool(
-        belay.tools.find((tool) => tool.name === `task_${name}`),
+        belay.kit.tools.find((tool) => tool.name === `task_${name}`),
         args,
         { session, callId: "call", signal: new AbortController().signal, permit },
       ).then(

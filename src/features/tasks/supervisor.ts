@@ -57,7 +57,7 @@ export class Supervisor {
     if (worker && (spec.worktree || parent.tree || spec.files?.length)) {
       throw new Error(`Not handed to ${worker.host}: a worker takes no attachment or worktree.`);
     }
-    await this.admit(parent);
+    await this.belay.dispatcher.guard("beforeChild", { session: parent });
     if (worker) {
       const id = randomBytes(8).toString("hex");
       return this.launch(parent, { id, description, agent, category, worker, group: spec.group }, spec);
@@ -70,7 +70,7 @@ export class Supervisor {
 
   /** Gives a child that has ended, here or in an earlier process, another prompt. */
   async resume(parent: Session, id: string, prompt: string, model?: ModelRef): Promise<Task> {
-    await this.admit(parent);
+    await this.belay.dispatcher.guard("beforeChild", { session: parent });
     return this.wake(parent, id, prompt, model);
   }
 
@@ -156,12 +156,6 @@ export class Supervisor {
       Object.assign(task, { status: "aborted", reason: "The host ended before it did.", endedAt: Date.now() });
       if (task.group) this.save(task);
       else this.saveWithReport(task, "quiet");
-    }
-  }
-
-  private async admit(session: Session): Promise<void> {
-    for await (const { deny } of this.belay.dispatcher.decisions("beforeChild", { session })) {
-      if (deny) throw new Error(deny);
     }
   }
 

@@ -31,7 +31,7 @@ function mend(args: unknown): unknown {
 async function assignmentFor(belay: Belay, lead: Session, member: MemberSpec): Promise<Assignment> {
   const category = member.kind === "subagent_type" && member.subagent_type ? undefined : member.category;
   const agent = member.subagent_type?.toLowerCase();
-  if (category || !belay.agents.some(({ name, mode }) => name === agent && mode === "primary"))
+  if (category || !belay.kit.agents.some(({ name, mode }) => name === agent && mode === "primary"))
     return assign(belay, lead, { agent, category });
   await assign(belay, lead, { agent: CATEGORY_AGENT });
   return { agent: String(agent), model: await modelFor(belay, lead, { agent }) };

@@ -23,10 +23,10 @@ const silent = { text: "" };
 const heard = (of, role) => of(role).at(-1).text;
 
 test("the twelve tools are listed only in Team Mode", () => {
-  const listed = (host) => host.belay.tools.filter(({ name }) => name.startsWith("team_"));
+  const listed = (host) => host.belay.kit.tools.filter(({ name }) => name.startsWith("team_"));
   expect(listed(start())).toHaveLength(12);
   const off = startBelay(features);
-  expect([listed(off), off.belay.rareTools.filter(({ name }) => name.startsWith("team_"))]).toEqual([[], []]);
+  expect([listed(off), off.belay.kit.rareTools.filter(({ name }) => name.startsWith("team_"))]).toEqual([[], []]);
 });
 
 test.each([
@@ -296,7 +296,7 @@ test.each([
   ["security-research", ["oracle", "oracle", "oracle", "sisyphus-junior", "sisyphus-junior"]],
 ])("/%s leads to a team of five, or to five tasks without Team Mode", async (name, roles) => {
   const promptOn = async ({ belay }) =>
-    (await belay.commands.find((command) => command.name === name).run(belay.session("main"), "THE-SCOPE")).prompt;
+    (await belay.kit.commands.find((command) => command.name === name).run(belay.session("main"), "THE-SCOPE")).prompt;
   const host = start();
   host.answer = ({ session, text, prompt }) => {
     const args = { teamName: /teamName "(.*?)"/.exec(prompt)?.[1], goal: "THE-DRAFT" };

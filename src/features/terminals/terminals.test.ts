@@ -73,7 +73,7 @@ test("terminals end with Belay, unless the user keeps one", async () => {
   const { run, belay, session, alive } = start();
   await run("new-session -s gone 'nohup sleep 601 >/dev/null & echo up; sleep 602'", { wait_for: "up" });
   await run("new-session -s kept 'echo up; sleep 603'", { wait_for: "up" });
-  const { notice } = await belay.commands[0].run(session, "keep kept");
+  const { notice } = await belay.kit.commands[0].run(session, "keep kept");
   const tmux = /tmux -S \S+/.exec(notice)[0];
   onTestFinished(() => void execSync(`${tmux} kill-server`));
   await belay.dispose();

@@ -17,9 +17,9 @@ async function work(files, env = {}) {
   const call = (id, name) => ({ id, name, kind: "shell", args: {}, paths: ["private"], command: "private" });
   await belay.onPrompt(session, "private");
   await belay.gate.working(session);
-  await belay.onBeforeTool(session, call("1", "good"));
-  await belay.onAfterTool(session, call("1", "good"), "private");
-  await belay.onBeforeTool(session, call("2", "broken"));
+  await belay.calls.before(session, call("1", "good"));
+  await belay.calls.after(session, call("1", "good"), "private");
+  await belay.calls.before(session, call("2", "broken"));
   await belay.onUsage(session, { input: 5, output: 2, reasoning: 1, cacheRead: 10, cacheWrite: 0, cost: 0.5 });
   await belay.gate.turnEnded(session, { kind: "finished", reply: "private" });
   return { belay, notices };

@@ -22,7 +22,7 @@ async function setUp(files = {}) {
     await belay.gate.turnEnded(each, { kind: "finished", reply: "Done." });
   }
   const shell = (command, each = session) =>
-    belay.onBeforeTool(each, { id: "1", name: "bash", kind: "shell", args: {}, paths: [], command });
+    belay.calls.before(each, { id: "1", name: "bash", kind: "shell", args: {}, paths: [], command });
   async function child(id, title, parent = session) {
     const made = as(belay.session(id, parent), "explore");
     await belay.onPrompt(made, title);

@@ -8,7 +8,7 @@ import { modelSettings } from "../models/index.ts";
 
 /** The rules that a worker must keep: the parent's in its host, the agent's own, and the category's switches. */
 async function rulesFor(belay: Belay, child: Session): Promise<PermissionRule[][]> {
-  const { agents, hostAgents } = belay.team;
+  const { agents, hostAgents } = belay.kit.team;
   const own = [...agents, ...hostAgents].find(({ name }) => name === child.agent)?.permissions ?? [];
   const switches = Object.entries(belay.config.read(modelSettings).categories[child.category ?? ""]?.tools ?? {});
   const ofCategory = switches.map(
@@ -22,7 +22,7 @@ async function rulesFor(belay: Belay, child: Session): Promise<PermissionRule[][
 export async function limitsFor(belay: Belay, child: Session): Promise<{ rules: PermissionRule[][]; flags: string[] }> {
   const rules = await rulesFor(belay, child);
   const access = accessOf(belay, child);
-  if (access !== (belay.agents.find(({ name }) => name === child.agent)?.access ?? "write")) {
+  if (access !== (belay.kit.agents.find(({ name }) => name === child.agent)?.access ?? "write")) {
     throw new Error(`beneath an agent that does not write, ${child.agent} must be read-only, which it is not there`);
   }
   if ((await judge({ kind: "tool", name: "websearch" }, belay, rules)).length) {

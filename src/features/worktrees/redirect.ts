@@ -20,7 +20,7 @@ export function redirect(
   call: ToolCall,
 ): DecisionOf<"beforeTool"> {
   // What the arguments of another plugin's tool or an MCP server's mean is unknown.
-  if (call.kind === "other" && !belay.toolNames.includes(call.name)) return {};
+  if (call.kind === "other" && !belay.kit.toolNames.includes(call.name)) return {};
   const moved = (name: string): string => {
     const path = resolve(belay.directory, name.replace(/^~(?=\/)/, homedir));
     return contains(belay.root, path) && !contains(folder, path) ? worktrees.within(folder, path) : path;

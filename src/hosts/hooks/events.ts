@@ -57,7 +57,7 @@ export class HookEvents {
     const inProject = this.calls.get(call.id)?.cwd === belay.directory;
     this.calls.delete(call.id);
     if (input.error && call.kind !== "shell") return undefined;
-    const { context } = await belay.reviewResult(session, { ...call, ...(inProject && { exitCode }) }, output);
+    const { context } = await belay.calls.review(session, { ...call, ...(inProject && { exitCode }) }, output);
     return { context: [context, ...this.host.outbox(session).messages.splice(0)] };
   };
 
@@ -98,7 +98,7 @@ export class HookEvents {
         this.calls.set(call.id, { session, cwd: input.cwd });
         await this.host.working(session);
         if (session.lineage.some((member) => outbox(member).aborted)) return { deny: STOPPED };
-        return void (await belay.onBeforeTool(session, call));
+        return void (await belay.calls.before(session, call));
       } catch (error) {
         return { deny: messageOf(error) };
       }

@@ -58,7 +58,12 @@ export class HookHost implements Host {
   }
 
   async agents(): Promise<HostAgent[]> {
-    const own = this.belay.agents.map(({ name, description, mode }) => ({ name, description, mode, canEdit: true }));
+    const own = this.belay.kit.agents.map(({ name, description, mode }) => ({
+      name,
+      description,
+      mode,
+      canEdit: true,
+    }));
     return [...own, { name: PLAN_MODE, mode: "primary", canEdit: false }];
   }
 

@@ -30,8 +30,8 @@ export async function partsFor(dialect: Dialect, directory: string = homedir()):
     model: model?.provider === dialect.provider ? model.id : undefined,
   });
   return {
-    subAgents: belay.agents.filter(({ mode }) => mode !== "primary").map(subAgent),
-    commands: commandsOf(belay),
-    agentNames: belay.agents.map(({ name }) => name),
+    subAgents: belay.kit.agents.filter(({ mode }) => mode !== "primary").map(subAgent),
+    commands: commandsOf(belay.kit),
+    agentNames: belay.kit.agents.map(({ name }) => name),
   };
 }

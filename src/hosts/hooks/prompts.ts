@@ -19,7 +19,7 @@ export async function answerPrompt(
   const { belay, dialect } = host;
   const [, sign, prefix, name = "", args = ""] = COMMAND.exec(text.trim()) ?? [];
   const isHosts = sign === "/" && !prefix && dialect.ownCommands.includes(name);
-  const command = isHosts ? undefined : commandsOf(belay).find((candidate) => candidate.name === name);
+  const command = isHosts ? undefined : commandsOf(belay.kit).find((candidate) => candidate.name === name);
   const result = command ? await belay.onCommand(session, command, args) : { prompt: text };
   if ("notice" in result) return { block: host.outbox(session).notices.splice(0).join("\n") };
 
@@ -39,6 +39,6 @@ export async function answerPrompt(
 
 /** A main session cannot be given another system prompt, so its agent's prompt comes as context. */
 export function rolePrompt(host: HookHost, session: Session): string | undefined {
-  const agent = session.parent ? undefined : host.belay.agents.find(({ name }) => name === roleOf(host, session));
+  const agent = session.parent ? undefined : host.belay.kit.agents.find(({ name }) => name === roleOf(host, session));
   return agent && markOwn(`From now on, work as this agent and no earlier one:\n${agent.prompt}`);
 }

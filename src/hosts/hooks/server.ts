@@ -26,7 +26,7 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, end);
 process.on("unhandledRejection", (error) => log("Unhandled", error));
 
 await serveTools({
-  tools: belay.tools,
+  tools: belay.kit.tools,
   instructions: fill(instructions),
   experimental: dialect.experimental,
   describe: () => dialect.toolMarks,
@@ -36,7 +36,7 @@ await serveTools({
     const session = events.calls.get(callId)?.session;
     if (!session) throw new Error("Belay's hooks are not running, so its tools are off. See `belay install`.");
     const permit = (request: PermissionRequest): Promise<void> => rules.permit(request);
-    const { output } = await belay.runTool(tool, call.args, { session, callId, signal: call.signal, permit });
+    const { output } = await belay.calls.run(tool, call.args, { session, callId, signal: call.signal, permit });
     return output;
   },
   unlisted: {

@@ -28,9 +28,9 @@ export async function serveBare(belay: Belay, readOnly: boolean): Promise<void> 
     if (!("path" in request && contains(belay.root, request.path))) throw new Error("That is outside the project.");
   };
   return serveTools({
-    tools: [...belay.tools.filter(({ name }) => name !== GATEWAY), ...belay.rareTools],
+    tools: [...belay.kit.tools.filter(({ name }) => name !== GATEWAY), ...belay.kit.rareTools],
     async run(tool, { id, args, signal }) {
-      return (await belay.runBehindGateway(tool, args, { session, callId: id, signal, permit })).output;
+      return (await belay.calls.runWithHooks(tool, args, { session, callId: id, signal, permit })).output;
     },
   });
 }

@@ -23,8 +23,8 @@ export const ownFiles = (instructions: string[], userInstructions: string[] = []
 });
 
 /** A part of the system prompt without the host's list of skills, unless its own tool is still there to load them. */
-export const withoutSkillListing = ({ toolNames, disabledTools }: Belay, system: string): string =>
-  [...toolNames, ...disabledTools].includes("skill") ? system.replace(SKILL_LISTING, "") : system;
+export const withoutSkillListing = ({ kit }: Belay, system: string): string =>
+  [...kit.toolNames, ...kit.disabledTools].includes("skill") ? system.replace(SKILL_LISTING, "") : system;
 
 function configuredInstructions(directory: string): string[] {
   const folders = foldersUpFrom(directory, projectRoot(directory));

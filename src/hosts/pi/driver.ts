@@ -52,5 +52,5 @@ function launch(name: string, options: LaunchOptions): Connection {
 async function agentNames(directory: string): Promise<string[]> {
   const belay = new Belay(directory, features, bareHost);
   await belay.dispose();
-  return agentsInPi(belay.team).map(({ name }) => name);
+  return agentsInPi(belay.kit.team).map(({ name }) => name);
 }

@@ -64,7 +64,7 @@ export class PiHost implements Host {
   }
 
   get team(): AgentChanges[] {
-    return agentsInPi(this.belay.team);
+    return agentsInPi(this.belay.kit.team);
   }
 
   /** The rules of the session's agent, and of each agent above it. */

@@ -21,12 +21,12 @@ export function registerCommands(host: PiHost): void {
     pi.appendEntry(AGENT_NOTE, agent);
   }
 
-  session.agent = main.note(AGENT_NOTE) ?? belay.team.order[0];
+  session.agent = main.note(AGENT_NOTE) ?? belay.kit.team.order[0];
   const wanted = process.env.BELAY_AGENT;
   delete process.env.BELAY_AGENT;
   if (wanted) workAs(wanted);
 
-  for (const command of commandsOf({ commands: belay.commands, agents: host.team })) {
+  for (const command of commandsOf({ commands: belay.kit.commands, agents: host.team })) {
     pi.registerCommand(command.name, {
       description: command.description,
       async handler(args) {
@@ -77,11 +77,11 @@ export function hookPrompts(host: PiHost, seat: Seat): void {
   let hidden: string[] = [];
   pi.on("before_agent_start", ({ systemPromptOptions: options }) => {
     const prompt = host.team.find(({ name }) => name === session.agent)?.prompt;
-    if (prompt && session.model) options.sections.belay = belay.systemPrompt(session, session.model, prompt);
+    if (prompt && session.model) options.sections.belay = belay.kit.systemPrompt(session, session.model, prompt);
     // Belay's tool and shorter listing take the place of Pi's.
-    if (belay.toolNames.includes("skill")) options.skills = [];
+    if (belay.kit.toolNames.includes("skill")) options.skills = [];
     const tools = [...pi.getActiveTools(), ...hidden];
-    hidden = tools.filter((name) => belay.disabledTools.includes(name) || isDenied(host, session, name));
+    hidden = tools.filter((name) => belay.kit.disabledTools.includes(name) || isDenied(host, session, name));
     pi.setActiveTools(tools.filter((name) => !hidden.includes(name)));
   });
 

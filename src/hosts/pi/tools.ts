@@ -58,7 +58,7 @@ export function registerTools(host: PiHost, seat: Seat): void {
 
   const permit = (request: PermissionRequest): Promise<void> => obeyRules(host, seat, request);
 
-  for (const tool of belay.tools) {
+  for (const tool of belay.kit.tools) {
     pi.registerTool({
       name: tool.name,
       label: tool.name,
@@ -66,7 +66,7 @@ export function registerTools(host: PiHost, seat: Seat): void {
       parameters: inputSchemaOf(tool),
       prepareArguments: tool.mend,
       async execute(callId, args, signal = new AbortController().signal) {
-        const { output } = await belay.runTool(tool, args, { session, callId, signal, permit });
+        const { output } = await belay.calls.run(tool, args, { session, callId, signal, permit });
         return { content: [{ type: "text", text: output }], details: {} };
       },
     });
@@ -77,20 +77,20 @@ export function hookTools(host: PiHost, seat: Seat): void {
   const { belay } = host;
   const { session, pi } = seat;
   const callOf = (event: CallEvent): ToolCall => toolCall(belay.directoryOf(session), event);
-  const exports = Object.entries(belay.shellEnv).map(
+  const exports = Object.entries(belay.kit.shellEnv).map(
     ([name, value]) => `export ${name}='${value.replaceAll("'", "'\\''")}'; `,
   );
 
   pi.on("tool_call", async (event) => {
     try {
       const call = callOf(event);
-      await belay.onBeforeTool(session, call);
+      await belay.calls.before(session, call);
       // Belay's own tools ask when they know what they will do.
-      if (!belay.toolNames.includes(call.name))
+      if (!belay.kit.toolNames.includes(call.name))
         for (const request of requestsOf(callOf(event))) await obeyRules(host, seat, request);
       if (call.kind === "shell") event.input.command = exports.join("") + event.input.command;
     } catch (error) {
-      await belay.onToolFailed(session, event.toolCallId);
+      await belay.calls.failed(session, event.toolCallId);
       return { block: true, reason: messageOf(error) };
     }
   });
@@ -99,10 +99,10 @@ export function hookTools(host: PiHost, seat: Seat): void {
     const { content, isError, structuredContent, toolName, input } = event;
     // Pi counts a command's exit code as an error of the tool.
     if (toolName === "bash") input.command = String(input.command).replace(exports.join(""), "");
-    else if (isError) return void (await belay.onToolFailed(session, event.toolCallId));
+    else if (isError) return void (await belay.calls.failed(session, event.toolCallId));
     const before = textOf(content);
     const shown = toolName === "read" ? numbered(event, before) : before;
-    const text = await belay.onAfterTool(session, callOf(event), shown);
+    const text = await belay.calls.after(session, callOf(event), shown);
     if (text === before) return;
     return { content: [{ type: "text", text }, ...content.filter(({ type }) => type !== "text")], structuredContent };
   });

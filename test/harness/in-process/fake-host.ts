@@ -45,14 +45,14 @@ export class FakeHost {
 
   /** Calls a tool as a model would, with the hooks around it. Any but a listed tool or the host's goes to the gateway. */
   call = (name, args = {}, options = {}) => {
-    const isDirect = args.output || this.belay.tools.some((tool) => tool.name === name);
+    const isDirect = args.output || this.belay.kit.tools.some((tool) => tool.name === name);
     const context = this.context(options);
     return isDirect ? this.#run(name, args, context) : this.#run("belay", { tool: name, args }, context);
   };
 
   /** Runs a slash command, and gives its `prompt` or its `notice`. */
   command = (name, args = "") => {
-    const found = this.belay.commands.find((command) => command.name === name);
+    const found = this.belay.kit.commands.find((command) => command.name === name);
     return this.belay.onCommand(this.session, found, args);
   };
 
@@ -111,7 +111,7 @@ export class FakeHost {
   }
 
   agents = async () =>
-    [...this.belay.agents, { name: "general", mode: "subagent" }].map(({ name, mode }) => ({
+    [...this.belay.kit.agents, { name: "general", mode: "subagent" }].map(({ name, mode }) => ({
       name,
       mode,
       canEdit: true,
@@ -184,9 +184,9 @@ export class FakeHost {
 
   async #run(name, args, context) {
     const call = toolCall(this.belay.directory, context.callId, name, args);
-    const tool = this.belay.tools.find((candidate) => candidate.name === name);
-    await this.belay.onBeforeTool(context.session, call);
+    const tool = this.belay.kit.tools.find((candidate) => candidate.name === name);
+    await this.belay.calls.before(context.session, call);
     const { output } = tool ? await runTool(tool, args, context) : { output: (await args.output?.()) ?? "ok" };
-    return context.signal.aborted ? output : this.belay.onAfterTool(context.session, call, output);
+    return context.signal.aborted ? output : this.belay.calls.after(context.session, call, output);
   }
 }

@@ -9,7 +9,7 @@ const BUILT_IN = ["build", "plan", "general", "explore", "compaction", "title", 
 
 /** Adds Belay's agents to the host's config, and changes the host's own. What the user set there wins. */
 export function registerAgents(belay: Belay, config: Config): void {
-  const { agents, hostAgents, disabled, order } = belay.team;
+  const { agents, hostAgents, disabled, order } = belay.kit.team;
   config.agent ??= {};
   const known = config.agent;
   const exists = (name: string): boolean => BUILT_IN.includes(name) || name in known;
@@ -43,7 +43,7 @@ function grantsFor(belay: Belay, config: Config, { name, mode }: AgentChanges): 
     typeof rules === "string" || (isObject(rules) && Object.keys(rules).some((key) => matchesWildcard(action, key)));
   const asks = mode && mode !== "subagent" ? ["question"] : [];
   // The host's own `explore` lies beneath Belay's, and denies every tool that it does not list.
-  const tools = name === "explore" ? [...belay.toolNames, "skill"] : [];
+  const tools = name === "explore" ? [...belay.kit.toolNames, "skill"] : [];
   return [...asks, ...tools].filter(
     (action) => !isRuled(action, config.permission) && !isRuled(action, config.agent?.[name]?.permission),
   );

@@ -12,9 +12,9 @@ export function registerParts(belay: Belay, hookConfig: HookConfig): void {
   registerAgents(belay, config);
 
   config.command ??= {};
-  for (const { name, description, agent } of belay.commands) {
+  for (const { name, description, agent } of belay.kit.commands) {
     config.command[name] ??= { template: EMPTY_TEMPLATE, description, agent };
   }
-  const userCommands = belay.commands.filter(({ name }) => config.command?.[name]?.template !== EMPTY_TEMPLATE);
-  for (const command of userCommands) belay.commands.splice(belay.commands.indexOf(command), 1);
+  const userCommands = belay.kit.commands.filter(({ name }) => config.command?.[name]?.template !== EMPTY_TEMPLATE);
+  for (const command of userCommands) belay.kit.commands.splice(belay.kit.commands.indexOf(command), 1);
 }

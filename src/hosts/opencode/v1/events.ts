@@ -66,7 +66,7 @@ export function eventHook(belay: Belay, host: HostV1): Hooks["event"] {
         if (part.messageID === step.message?.id) {
           session.silence.heard(part.type === "tool" && part.state.status === "pending" ? TOOL_INPUT_GRACE_MS : 0);
         }
-        if (part.type === "tool" && part.state.status === "error") return belay.onToolFailed(session, part.callID);
+        if (part.type === "tool" && part.state.status === "error") return belay.calls.failed(session, part.callID);
         if (part.type === "step-finish") return belay.onUsage(session, usageOf(part));
         if (part.type === "compaction") host.stored.emit(`compaction ${session.id}`);
         if (part.type !== "text") return;

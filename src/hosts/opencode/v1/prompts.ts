@@ -27,7 +27,7 @@ export function promptHooks(belay: Belay, host: HostV1): Hooks {
 
   return {
     async "command.execute.before"({ command: name, sessionID, arguments: args }, output) {
-      const command = belay.commands.find((candidate) => candidate.name === name);
+      const command = belay.kit.commands.find((candidate) => candidate.name === name);
       if (!command) return;
       const session = await meet(sessionID);
       const result = await belay.onCommand(session, command, args);
@@ -40,7 +40,7 @@ export function promptHooks(belay: Belay, host: HostV1): Hooks {
       const session = await meet(sessionID);
       const message = output.message as UserMessage;
       const parts = output.parts as Part[];
-      for (const name of belay.disabledTools) message.tools = { ...message.tools, [name]: false };
+      for (const name of belay.kit.disabledTools) message.tools = { ...message.tools, [name]: false };
       const last = parts.at(-1);
       if (!last) return;
       if (parts.every((part) => part.type === "text" && part.ignored)) return void noticeOnly.add(session);

@@ -8,7 +8,7 @@ export const systemHook = (belay: Belay): Hooks => ({
   async "experimental.chat.system.transform"({ sessionID, model }, { system }) {
     const session = belay.sessions.get(sessionID ?? "");
     if (session && system[0])
-      system[0] = belay.systemPrompt(
+      system[0] = belay.kit.systemPrompt(
         session,
         { provider: model.providerID, id: model.id },
         withoutSkillListing(belay, system[0]),

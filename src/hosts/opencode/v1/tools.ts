@@ -21,7 +21,7 @@ export function toolHooks(belay: Belay, worktree: string): Hooks {
       };
       const session = belay.session(context.sessionID);
       const { callID } = context as typeof context & { callID: string };
-      const { output, diffs, child } = await belay.runTool(tool, args, {
+      const { output, diffs, child } = await belay.calls.run(tool, args, {
         session,
         callId: callID,
         signal: context.abort,
@@ -35,26 +35,26 @@ export function toolHooks(belay: Belay, worktree: string): Hooks {
   });
 
   return {
-    tool: Object.fromEntries(belay.tools.map((tool) => [tool.name, definitionOf(tool)])),
+    tool: Object.fromEntries(belay.kit.tools.map((tool) => [tool.name, definitionOf(tool)])),
 
     async "tool.definition"({ toolID }, output) {
-      const tool = belay.tools.find(({ name }) => name === toolID);
+      const tool = belay.kit.tools.find(({ name }) => name === toolID);
       if (tool) Object.assign(output, { jsonSchema: inputSchemaOf(tool) });
-      output.description = belay.toolDescription(toolID, output.description);
+      output.description = belay.kit.toolDescription(toolID, output.description);
     },
 
     async "shell.env"({ sessionID }, { env }) {
       // Without a session, this is the user's own terminal.
-      if (sessionID) Object.assign(env, belay.shellEnv);
+      if (sessionID) Object.assign(env, belay.kit.shellEnv);
     },
 
     async "tool.execute.before"({ tool, sessionID, callID }, { args }) {
-      await belay.onBeforeTool(belay.session(sessionID), toolCall(belay.directory, callID, tool, args));
+      await belay.calls.before(belay.session(sessionID), toolCall(belay.directory, callID, tool, args));
     },
 
     async "tool.execute.after"({ tool, sessionID, callID, args }, result) {
       const after = (output: string): Promise<string> =>
-        belay.onAfterTool(belay.session(sessionID), toolCall(belay.directory, callID, tool, args), output);
+        belay.calls.after(belay.session(sessionID), toolCall(belay.directory, callID, tool, args), output);
       // An MCP tool's result has `content` in place of `output`.
       const { content } = result as { content?: { type: string; text?: string }[] };
       const mcpText = content?.findLast(({ type }) => type === "text");

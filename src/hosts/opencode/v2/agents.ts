@@ -13,7 +13,7 @@ const hostRules = (
 
 /** Registers Belay's agents, and changes the host's own. The host applies the user's config afterwards, so that wins. */
 export async function registerAgents(belay: Belay, context: Context): Promise<void> {
-  const { agents, hostAgents, disabled, order } = belay.team;
+  const { agents, hostAgents, disabled, order } = belay.kit.team;
   const all = [...agents, ...hostAgents];
 
   await context.agent.transform((editor) => {

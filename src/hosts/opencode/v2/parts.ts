@@ -8,7 +8,7 @@ export async function registerParts(belay: Belay, context: Context): Promise<voi
   await registerAgents(belay, context);
 
   await context.command.transform((editor) => {
-    for (const command of belay.commands) {
+    for (const command of belay.kit.commands) {
       const { name, description, agent } = command;
       editor.add({
         name,

@@ -22,13 +22,13 @@ export async function hookTools(belay: Belay, context: Context): Promise<void> {
   const filesOf = (diffs: { path: string; diff: string }[]): { files: object[] } => ({
     files: diffs.map(({ path, diff }) => ({ ...fileDiff(resource(path), diff), status: "modified" })),
   });
-  const delegates = belay.tools.some(({ name }) => name === "task");
+  const delegates = belay.kit.tools.some(({ name }) => name === "task");
   if (delegates) await listSubagents(context);
 
   await context.tool.transform((editor) => {
-    for (const name of belay.disabledTools) editor.remove(name);
+    for (const name of belay.kit.disabledTools) editor.remove(name);
     if (delegates) editor.remove("subagent");
-    for (const tool of belay.tools) {
+    for (const tool of belay.kit.tools) {
       editor.add({
         name: tool.name,
         description: tool.description,
@@ -49,7 +49,7 @@ export async function hookTools(belay: Belay, context: Context): Promise<void> {
               });
             }
           };
-          const { output, diffs } = await belay.runTool(tool, args, {
+          const { output, diffs } = await belay.calls.run(tool, args, {
             session: belay.session(sessionID),
             callId: id,
             signal,
@@ -61,22 +61,22 @@ export async function hookTools(belay: Belay, context: Context): Promise<void> {
     }
   });
 
-  await context.shell.hook("create.before", ({ env }) => void Object.assign(env, belay.shellEnv));
+  await context.shell.hook("create.before", ({ env }) => void Object.assign(env, belay.kit.shellEnv));
 
   await context.tool.hook("execute.before", (event) => {
     const { sessionID, id, tool, input } = event;
     // The host validates the arguments next.
-    event.input = withHome(tool, belay.tools.find(({ name }) => name === tool)?.mend?.(input) ?? input);
-    return belay.onBeforeTool(belay.session(sessionID), toolCall(belay.directory, id, tool, event.input));
+    event.input = withHome(tool, belay.kit.tools.find(({ name }) => name === tool)?.mend?.(input) ?? input);
+    return belay.calls.before(belay.session(sessionID), toolCall(belay.directory, id, tool, event.input));
   });
 
   await context.tool.hook("execute.after", async (event) => {
-    if (event.status !== "completed") return belay.onToolFailed(belay.session(event.sessionID), event.id);
+    if (event.status !== "completed") return belay.calls.failed(belay.session(event.sessionID), event.id);
     const { content = [] } = event.result;
     const parts = typeof content === "string" ? [{ type: "text" as const, text: content }] : content;
     const before = parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
     const call = toolCall(belay.directory, event.id, event.tool, event.input);
-    const text = await belay.onAfterTool(belay.session(event.sessionID), call, before);
+    const text = await belay.calls.after(belay.session(event.sessionID), call, before);
     if (text === before) return;
     event.result = {
       ...event.result,

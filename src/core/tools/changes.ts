@@ -1,6 +1,6 @@
-import type { FileChange, ToolCall } from "./events.ts";
-import { perSession, type Session } from "./session.ts";
-import { readBytes } from "./system/files.ts";
+import type { FileChange, ToolCall } from "../events.ts";
+import { perSession, type Session } from "../session.ts";
+import { readBytes } from "../system/files.ts";
 
 /** A call that fails is never collected, so only the latest are kept. */
 const MAX_OPEN_CALLS = 64;
