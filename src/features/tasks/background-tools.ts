@@ -32,9 +32,12 @@ const outputTool = (belay: Belay, supervisor: Supervisor): Tool =>
     }),
     async execute({ task_id, offset, block, timeout, ...view }, { session, signal }) {
       if (!task_id) return supervisor.list(session).map(headline).join("\n") || "You have started no task.";
-      const known = supervisor.childOf(session, task_id);
-      const patience = AbortSignal.any([signal, AbortSignal.timeout(timeout)]);
-      const task = block || !isOpen(known) ? await supervisor.wait(task_id, patience) : known;
+      supervisor.childOf(session, task_id);
+      // Node may collect an `AbortSignal.timeout` that only `any` refers to, and then it never fires.
+      const late = new AbortController();
+      const timer = setTimeout(() => late.abort(), block ? timeout : 0);
+      const task = await supervisor.wait(task_id, AbortSignal.any([signal, late.signal]));
+      clearTimeout(timer);
       if (!view.full_session) return report(task, offset);
       if (task.worker)
         return `${report(task, offset)}\nIts messages are in ${task.worker.host}, and cannot be shown here.`;
