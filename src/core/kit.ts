@@ -1,5 +1,6 @@
 import type { Belay } from "./belay.ts";
 import { coreSettings } from "./config/schema.ts";
+import { distinct } from "./distinct.ts";
 import type { Agent, Command, Feature, FeatureParts, Hook, Team } from "./feature.ts";
 import { handOffId } from "./hand-off.ts";
 import type { ModelRef, Session } from "./session.ts";
@@ -85,9 +86,3 @@ function setUp(belay: Belay, feature: Feature): FeatureParts {
 
 const without = <Item extends { name: string }>(disabled: string[], items: Item[]): Item[] =>
   items.filter(({ name }) => !disabled.includes(name));
-
-/** Of two with one name, the earlier feature's stays. */
-function distinct<Item extends { name: string }>(items: Item[]): Item[] {
-  const names = new Set<string>();
-  return items.filter(({ name }) => !names.has(name) && names.add(name));
-}

@@ -22,6 +22,11 @@ export function clip(text: string, length: number): string {
   return line.length > length ? `${line.slice(0, length - 1)}…` : line;
 }
 
+/** The parts that say something, with a blank line between them. */
+export const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n\n");
+
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
 /** A sentence that names the valid name nearest to `name`. */
 export const suggest = (name: string, valid: string[]): string =>
   valid.length ? `Did you mean "${closest(name.toLowerCase(), valid)}"?` : "";

@@ -6,6 +6,9 @@ import { isWindows } from "./windows.ts";
 
 export const configHome = (): string => process.env.XDG_CONFIG_HOME || join(homedir(), ".config");
 
+/** A path with the home folder in place of a leading `~`. */
+export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, homedir);
+
 export const stateFolder = (): string =>
   join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "belay");
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Belay } from "../../core/belay.ts";
-import { fill } from "../../core/text.ts";
+import { fill, paragraphs } from "../../core/text.ts";
 import { defineTool, type Tool, type ToolContext } from "../../core/tools/tool.ts";
 import { type Goal, Goals } from "./goals.ts";
 import { describeGoal } from "./report.ts";
@@ -56,7 +56,7 @@ export function goalTools(belay: Belay): Tool[] {
       goal.blocked = blocked || undefined;
     });
     const goal = await verify(belay, session, signal, ({ evidence }) => !evidence);
-    return [describeGoal(goal), askToRun(belay, goal)].filter(Boolean).join("\n\n");
+    return paragraphs(describeGoal(goal), askToRun(belay, goal));
   }
 
   return [

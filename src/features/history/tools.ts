@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Belay } from "../../core/belay.ts";
 import type { StoredSession, TranscriptMessage } from "../../core/host.ts";
 import { contains } from "../../core/system/paths.ts";
-import { clip, count } from "../../core/text.ts";
+import { clip, count, escapeRegExp } from "../../core/text.ts";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
 import { describeTodos } from "../todos/index.ts";
 
@@ -105,7 +105,7 @@ export function historyTools(belay: Belay): Tool[] {
         limit: limit(20),
       }),
       async execute({ query, session_id, case_sensitive, limit }, { signal }) {
-        const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), case_sensitive ? "" : "i");
+        const pattern = new RegExp(escapeRegExp(query), case_sensitive ? "" : "i");
         const hitsIn = async ({ id }: StoredSession): Promise<string[]> =>
           (await belay.host.transcript(id)).flatMap(({ role, text, calls = [] }, index) => {
             // Earlier searches, and this one, would find themselves.

@@ -1,3 +1,4 @@
+import { distinct } from "../../core/distinct.ts";
 import type { Project } from "../../core/project.ts";
 import { suggest } from "../../core/text.ts";
 import { libraryOf, type Skill } from "../skills/index.ts";
@@ -30,8 +31,7 @@ export class Catalog {
 
   /** The standing servers that may run, one for each name. */
   usable(): Server[] {
-    const trusted = this.standing.filter((server) => this.isTrusted(server));
-    return trusted.filter((server) => trusted.find(({ name }) => name === server.name) === server);
+    return distinct(this.standing.filter((server) => this.isTrusted(server)));
   }
 
   /** The files whose standing servers wait for trust. */

@@ -3,7 +3,7 @@ import type { Belay } from "../../core/belay.ts";
 import type { OpenWork } from "../../core/events.ts";
 import type { Hook } from "../../core/feature.ts";
 import { perSession, type Session } from "../../core/session.ts";
-import { count, fill, messageOf } from "../../core/text.ts";
+import { count, fill, messageOf, paragraphs } from "../../core/text.ts";
 import { unattendedPrompt } from "../goal/index.ts";
 import briefPrompt from "./brief.md";
 import type { Step } from "./checklist.ts";
@@ -13,8 +13,6 @@ import { isDone, notesOf, position, readySteps } from "./position.ts";
 import resumePrompt from "./resume.md";
 import { EXECUTOR } from "./start.ts";
 import workerPrompt from "./worker.md";
-
-const paragraphs = (...parts: (string | false)[]): string => parts.filter(Boolean).join("\n\n");
 
 /** Briefs the executor and its children, keeps the boxes honest, and continues until every step is done. */
 export function planLoop(belay: Belay): Hook {

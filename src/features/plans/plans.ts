@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { distinct } from "../../core/distinct.ts";
 import type { Project } from "../../core/project.ts";
 import type { Records } from "../../core/store/store.ts";
 import { isAlive, type Owner } from "../../core/system/owner.ts";
@@ -59,9 +60,7 @@ export class Plans {
 
   /** One file for each name. */
   files(): PlanFile[] {
-    return planFiles(this.project).filter(
-      (plan, index, all) => all.findIndex(({ name }) => name === plan.name) === index,
-    );
+    return distinct(planFiles(this.project));
   }
 
   workOn(file: string): Work | undefined {

@@ -1,8 +1,8 @@
-import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import type { Source } from "../../core/config/sources.ts";
 import type { Project } from "../../core/project.ts";
 import type { KnownPlace } from "../../core/prompts/places.ts";
+import { expandHome } from "../../core/system/paths.ts";
 import { asObject, type Definition } from "./settings.ts";
 
 export const CONFIG = "config";
@@ -32,6 +32,6 @@ export function configured(project: Project): Configured {
 
 const placeOf = ({ file, project }: Source, path: string): KnownPlace => ({
   kind: CONFIG,
-  path: resolve(project ?? dirname(file), path.replace(/^\{file:(.*)\}$/, "$1").replace(/^~(?=\/|$)/, homedir())),
+  path: resolve(project ?? dirname(file), expandHome(path.replace(/^\{file:(.*)\}$/, "$1"))),
   fromRepository: Boolean(project),
 });

@@ -1,5 +1,4 @@
 import { statSync } from "node:fs";
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { Belay } from "../../core/belay.ts";
 import type { Project } from "../../core/project.ts";
@@ -7,7 +6,7 @@ import { checkConfined } from "../../core/prompts/prompt-files.ts";
 import { scriptFingerprints } from "../../core/prompts/scripts.ts";
 import type { Session } from "../../core/session.ts";
 import { readText } from "../../core/system/files.ts";
-import { contains } from "../../core/system/paths.ts";
+import { contains, expandHome } from "../../core/system/paths.ts";
 import { runProgram } from "../../core/system/processes.ts";
 import { shellProgram } from "../../core/system/windows.ts";
 import { messageOf } from "../../core/text.ts";
@@ -106,7 +105,7 @@ async function attachments(
   for (const name of new Set(
     [...skill.body.matchAll(MENTION)].map(([, path = ""]) => withVariables(path, variables)),
   )) {
-    const path = resolve(belay.directory, name.replace(/^~(?=\/)/, homedir()));
+    const path = resolve(belay.directory, expandHome(name));
     try {
       const stats = statSync(path, { throwIfNoEntry: false });
       if (!stats?.isFile() || stats.size > MAX_ATTACHED_BYTES) continue;

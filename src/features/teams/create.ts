@@ -4,7 +4,7 @@ import type { Belay } from "../../core/belay.ts";
 import { isObject } from "../../core/config/jsonc.ts";
 import type { Session } from "../../core/session.ts";
 import { thisProcess } from "../../core/system/owner.ts";
-import { clip, fill } from "../../core/text.ts";
+import { clip, fill, paragraphs } from "../../core/text.ts";
 import { parseOrKeep } from "../../core/tools/open-arguments.ts";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
 import { CATEGORY_AGENT } from "../models/index.ts";
@@ -65,7 +65,7 @@ export const createTool = (belay: Belay, crew: Crew): Tool =>
         if (host && worktree) throw new Error(`${name} works in ${host}, where it can have no worktree.`);
         const others = specs.flatMap((other) => (other === member ? [] : other.name)).join(", ") || "nobody else";
         const role = fill(host ? workerPrompt : memberPrompt, { name, id, others });
-        const brief = [prompt, goal, guidance, role].filter(Boolean).join("\n\n");
+        const brief = paragraphs(prompt, goal, guidance, role);
         members.push({ name, assignment, worktree, host, brief, status: "working", turns: 0 });
       }
       for (const pattern of new Set(members.map(({ assignment }) => assignment.agent)))

@@ -1,5 +1,4 @@
 import { existsSync, readdirSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import { isObject, type Json, parseJsonc } from "../../core/config/jsonc.ts";
@@ -7,6 +6,7 @@ import type { Project } from "../../core/project.ts";
 import { placesOf } from "../../core/prompts/places.ts";
 import { checkConfined } from "../../core/prompts/prompt-files.ts";
 import { readText } from "../../core/system/files.ts";
+import { expandHome } from "../../core/system/paths.ts";
 import { messageOf, suggest } from "../../core/text.ts";
 import { withoutBlanks } from "../task-list/index.ts";
 import { BUILT_IN } from "./built-in.ts";
@@ -45,7 +45,7 @@ export interface SavedTeam {
 
 /** The teams that can be started by name, strongest first. */
 export function savedTeams(project: Project): SavedTeam[] {
-  const base = project.config.read(teamSettings).team_mode.base_dir.replace(/^~(?=\/|$)/, homedir);
+  const base = expandHome(project.config.read(teamSettings).team_mode.base_dir);
   const places = [
     ...placesOf(project, [".belay/teams", ".omo/teams"]),
     { path: join(base, "teams"), fromRepository: false },

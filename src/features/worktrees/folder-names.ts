@@ -1,11 +1,11 @@
 import { homedir } from "node:os";
+import { escapeRegExp } from "../../core/text.ts";
 
 const HOME = /(?:~|\$HOME|\$\{HOME\})(?=\/)/g;
 
 /** Puts `next` wherever the text names `folder` or a path in it, but not where a longer name merely looks alike. */
 export function replaceFolder(text: string, folder: string, next: string): string {
-  const literal = folder.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  return text.replace(new RegExp(`(?<![\\w.-])${literal}(?![\\w.-])`, "g"), () => next);
+  return text.replace(new RegExp(`(?<![\\w.-])${escapeRegExp(folder)}(?![\\w.-])`, "g"), () => next);
 }
 
 /** Whether a command names the user's tree at `root`, other than as part of the path of the worktree at `folder`. */

@@ -1,8 +1,7 @@
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Belay } from "../../core/belay.ts";
 import type { DecisionOf, ToolCall } from "../../core/events.ts";
-import { contains } from "../../core/system/paths.ts";
+import { contains, expandHome } from "../../core/system/paths.ts";
 import { namesMainTree } from "./folder-names.ts";
 import type { Worktree, Worktrees } from "./worktrees.ts";
 
@@ -22,7 +21,7 @@ export function redirect(
   // What the arguments of another plugin's tool or an MCP server's mean is unknown.
   if (call.kind === "other" && !belay.kit.toolNames.includes(call.name)) return {};
   const moved = (name: string): string => {
-    const path = resolve(belay.directory, name.replace(/^~(?=\/)/, homedir));
+    const path = resolve(belay.directory, expandHome(name));
     return contains(belay.root, path) && !contains(folder, path) ? worktrees.within(folder, path) : path;
   };
   const args: ToolCall["args"] = {};
