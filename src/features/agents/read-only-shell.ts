@@ -1,4 +1,5 @@
 import type { SyntaxNode, Word, WordPart } from "unbash";
+import { shellNodes } from "../../core/system/shell-syntax.ts";
 
 /** Programs that have no way to write a file or start another program, whatever their arguments. */
 const HARMLESS = new Set(
@@ -58,15 +59,8 @@ function gitOnlyReads([command = "", ...args]: string[]): boolean {
 
 /** The part of a shell line that might change something, or undefined if all of it only reads. */
 export async function writingPart(line: string): Promise<string | undefined> {
-  const { parse, forEachChild } = await import("unbash");
-  let found: string | undefined;
-  const visit = (node: SyntaxNode, outerSource: string): void => {
-    const source = (node.type === "Script" && node.source) || outerSource;
-    if (!onlyReads(node)) found ??= source.slice(node.pos, node.end) || line;
-    else forEachChild(node, (child) => visit(child, source));
-  };
-  visit(parse(line), line);
-  return found;
+  const found = (await shellNodes(line)).find(({ node }) => !onlyReads(node));
+  return found && (found.text || line);
 }
 
 function onlyReads(node: SyntaxNode): boolean {

@@ -1,4 +1,5 @@
 import type { Belay } from "../../core/belay.ts";
+import { groupBy } from "../../core/group-by.ts";
 import type { Session } from "../../core/session.ts";
 import { readBytes } from "../../core/system/files.ts";
 import { count } from "../../core/text.ts";
@@ -34,18 +35,14 @@ export function viewIfText(belay: Belay, session: Session, path: string): View |
 
 /** Hits by file, as `42ab text` or, without anchors, `42: text`. Files that may not be `shown` get line numbers alone. */
 export function formatHits(belay: Belay, session: Session, hits: Hit[], shown: Set<string>, limit: number): string {
-  const files = new Map<string, Map<number, Set<string>>>();
-  for (const { file, line, note } of hits.slice(0, limit)) {
-    const lines = files.get(file) ?? new Map<number, Set<string>>();
-    const notes = lines.get(line) ?? new Set();
-    files.set(file, lines.set(line, note ? notes.add(`  ^ ${note}`) : notes));
-  }
   const anchored = usesAnchors(belay, session);
   const rows: string[] = [];
-  for (const [file, lines] of files) {
+  for (const [file, inFile] of groupBy(hits.slice(0, limit), ({ file }) => file)) {
     const view = shown.has(file) ? viewIfText(belay, session, file) : undefined;
     rows.push(belay.nameFor(session, file));
-    for (const [line, notes] of [...lines].sort(([a], [b]) => a - b)) {
+    inFile.sort((a, b) => a.line - b.line);
+    for (const [line, onLine] of groupBy(inFile, ({ line }) => line)) {
+      const notes = new Set(onLine.flatMap(({ note }) => (note ? `  ^ ${note}` : [])));
       const row = view?.show({ start: line - 1, end: line })[0] ?? `line ${line}`;
       rows.push(anchored ? row : row.replace(/^(\d+)[a-z]+/, "$1:"), ...notes);
     }

@@ -1,5 +1,6 @@
 import { diffArrays } from "diff";
 import type { Diagnostic } from "vscode-languageserver-protocol";
+import { groupBy } from "../../core/group-by.ts";
 import { linesOf, messageText } from "./text.ts";
 
 const DIFF_LIMIT_MS = 300;
@@ -25,8 +26,7 @@ export function introduced(before: Report, after: Report): Diagnostic[] {
   // The same error on the same line, then on a line that moved, then on a line that was rewritten.
   for (const fields of [["place", "text"], ["text"], ["place"]] as const) {
     const keyOf = (item: (typeof old)[number]): string => JSON.stringify([item.what, fields.map((name) => item[name])]);
-    const waiting = new Map<string, typeof old>();
-    for (const item of old) waiting.get(keyOf(item))?.push(item) ?? waiting.set(keyOf(item), [item]);
+    const waiting = groupBy(old, keyOf);
     fresh = fresh.filter((item) => !waiting.get(keyOf(item))?.pop());
     old = [...waiting.values()].flat();
   }
