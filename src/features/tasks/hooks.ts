@@ -1,6 +1,7 @@
 import type { Belay } from "../../core/belay.ts";
 import { totalTokens } from "../../core/events.ts";
 import type { Hook } from "../../core/feature.ts";
+import { slashedRoute } from "../../core/system/paths.ts";
 import { headline } from "./report.ts";
 import type { Supervisor } from "./supervisor.ts";
 import { isOpen, taskRecords } from "./task.ts";
@@ -21,6 +22,11 @@ export function supervision(belay: Belay, supervisor: Supervisor): Hook {
       if (!task) return;
       task.tokens += totalTokens(usage);
       task.cost += usage.cost;
+    },
+    afterTool({ session, changes }) {
+      const task = supervisor.running(session);
+      const paths = changes.map(({ path }) => slashedRoute((session.tree ?? belay.tree).root, path));
+      if (task && paths.length) task.edited = [...new Set([...(task.edited ?? []), ...paths])];
     },
     compaction({ session }) {
       const open = supervisor.list(session).filter(isOpen).map(headline);

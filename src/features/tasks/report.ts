@@ -1,8 +1,9 @@
 import { modelName } from "../../core/session.ts";
-import { count } from "../../core/text.ts";
+import { clip, count } from "../../core/text.ts";
 import { isOpen, type Task } from "./task.ts";
 
 const PAGE_LENGTH = 16_000;
+const EDITED_LENGTH = 500;
 
 const VERBS: Record<Task["status"], string> = {
   queued: "is queued",
@@ -36,6 +37,7 @@ export function report(task: Task, offset = 0): string {
   const { status, reply } = task;
   const lines = [summary(task)];
   if (isOpen(task)) return lines.join("\n");
+  if (task.edited) lines.push(`It edited ${clip(task.edited.join(", "), EDITED_LENGTH)}`);
   if (task.merge) lines.push(task.merge);
   if (status !== "done") lines.push(task.reason, "To continue it, call task with this task_id.");
   if (reply.trim()) lines.push(page(reply, offset));

@@ -31,6 +31,8 @@ export interface Task {
   merge?: string;
   /** How many prompts it has had, if more than one. It tells one report from the next. */
   prompts?: number;
+  /** The files that it changed with an editing tool, from the root of its tree. */
+  edited?: string[];
   toolCalls: number;
   tokens: number;
   cost: number;

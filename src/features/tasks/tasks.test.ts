@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setImmediate as tick } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -235,4 +237,21 @@ test("look_at starts no child where the host's rules forbid one", async () => {
   const of = cast(host, { main: [viaGateway("look_at", { goal: "Read it", image_data }), done] });
   await host.say("work");
   expect([of("main")[1].news, tasksOf(host)]).toEqual([expect.stringContaining("No tasks."), []]);
+});
+
+test("a report names the files that the child edited, each once", async () => {
+  const host = start();
+  const { calls, root } = host.belay;
+  async function writeTwice() {
+    for (const id of ["first", "second"]) {
+      const call = { id, name: "write", kind: "write", args: {}, paths: [join(root, "a.txt")] };
+      await calls.before(host.belay.session("child1"), call);
+      writeFileSync(call.paths[0], id);
+      await calls.after(host.belay.session("child1"), call, "Written.");
+    }
+    return done;
+  }
+  const of = cast(host, { main: [task("kid"), done], kid: [writeTwice] });
+  await host.say("work");
+  expect(of("main")[1].news).toContain("\nIt edited a.txt\n");
 });
