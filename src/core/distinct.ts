@@ -1,5 +1,8 @@
-/** Of the items with one name, the first stays. */
-export function distinct<Item extends { name: string }>(items: Item[]): Item[] {
-  const names = new Set<string>();
-  return items.filter(({ name }) => !names.has(name) && names.add(name));
+/** Of the items with one key, the first stays. */
+export function distinctBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
+  const keys = new Set<string>();
+  return items.filter((item) => !keys.has(keyOf(item)) && keys.add(keyOf(item)));
 }
+
+/** Of the items with one name, the first stays. */
+export const distinct = <Item extends { name: string }>(items: Item[]): Item[] => distinctBy(items, ({ name }) => name);

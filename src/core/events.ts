@@ -18,6 +18,8 @@ export interface ToolCall {
   exitCode?: number;
 }
 
+export const writesFiles = ({ kind }: ToolCall): boolean => ["edit", "write", "patch"].includes(kind);
+
 /** A file's text around a tool call, without a byte-order mark. A side is missing where there was no file. */
 export interface FileChange {
   path: string;

@@ -1,4 +1,4 @@
-import type { FileChange, ToolCall } from "../events.ts";
+import { type FileChange, type ToolCall, writesFiles } from "../events.ts";
 import { perSession, type Session } from "../session.ts";
 import { readBytes } from "../system/files.ts";
 
@@ -16,9 +16,9 @@ const decoder = new TextDecoder();
 export class Changes {
   private readonly open = perSession(() => new Map<string, Map<string, Snapshot>>());
 
-  watch(session: Session, { id, kind, paths }: ToolCall): void {
-    if (!["edit", "write", "patch"].includes(kind)) return;
-    for (const path of paths) unlessUnreadable(() => this.record(session, id, path, readBytes(path)));
+  watch(session: Session, call: ToolCall): void {
+    if (!writesFiles(call)) return;
+    for (const path of call.paths) unlessUnreadable(() => this.record(session, call.id, path, readBytes(path)));
   }
 
   /** A tool that writes under a lock knows both states exactly, whatever runs beside it. */
