@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/group-by.ts";
 import { contains } from "../../core/system/paths.ts";
 import { count } from "../../core/text.ts";
 import type { FileAccess } from "../edit/index.ts";
@@ -26,7 +27,7 @@ export async function callees(access: FileAccess, graph: Graph): Promise<string>
 }
 
 /** What calls the symbol, what calls those, and so on, by distance. */
-export async function impact(access: FileAccess, graph: Graph, depth: number): Promise<string> {
+export async function impact(access: FileAccess, graph: Graph, { depth }: { depth: number }): Promise<string> {
   const seen = new Set([keyOf(graph.start)]);
   const files = new Set<string>();
   const lines: string[] = [];
@@ -39,10 +40,8 @@ export async function impact(access: FileAccess, graph: Graph, depth: number): P
     const shown = found.slice(0, MAX_AFFECTED);
     const allowed = await access.readable(shown.map(({ file }) => file));
     if (found.length) lines.push(`${count(distance, "step")} away:`);
-    for (const file of new Set(shown.map((vertex) => vertex.file))) {
-      const names = shown
-        .filter((vertex) => vertex.file === file)
-        .map((vertex) => (vertex.name ? `${vertex.name}:${vertex.line}` : label(vertex)));
+    for (const [file, inFile] of groupBy(shown, ({ file }) => file)) {
+      const names = inFile.map((vertex) => (vertex.name ? `${vertex.name}:${vertex.line}` : label(vertex)));
       lines.push(`  ${access.nameOf(file)}${allowed.has(file) ? ` ${names.join(", ")}` : ""}`);
     }
     if (found.length > shown.length) lines.push(`  … and ${found.length - shown.length} more`);

@@ -31,16 +31,12 @@ export async function graphByServer(questions: Questions, target: Target): Promi
     start: vertexOf(item),
     async callersOf(vertices) {
       const calls: Call<Item>[] = [];
-      for (const to of vertices) {
-        const name = wordsOf(to.name).at(-1)?.name;
-        const found = await questions.ask<CallHierarchyIncomingCall[]>(
-          "callHierarchy/incomingCalls",
-          { item: to.item },
-          name,
-        );
+      for (const { item, name } of vertices) {
+        const word = wordsOf(name).at(-1)?.name;
+        const found = await questions.ask<CallHierarchyIncomingCall[]>("callHierarchy/incomingCalls", { item }, word);
         for (const { from: caller, fromRanges } of found ?? []) {
           const from = vertexOf(caller);
-          calls.push(...fromRanges.map(({ start }) => ({ from, to, file: from.file, line: start.line + 1 })));
+          calls.push(...fromRanges.map(({ start }) => ({ from, file: from.file, line: start.line + 1 })));
         }
       }
       return calls;

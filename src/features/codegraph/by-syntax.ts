@@ -20,6 +20,7 @@ const FAMILIES = [
 const MAX_NAMESAKES = 3;
 
 type Named = Vertex & Partial<Definition>;
+type Use = { name: string; line: number; at?: number };
 
 const isHomeOf =
   (names: string[]) =>
@@ -49,20 +50,13 @@ export async function graphBySyntax(root: string, target: Target, signal: AbortS
     async callersOf(vertices) {
       const wanted = new Map(vertices.map((vertex) => [vertex.name, vertex]));
       const names = [...wanted.keys()];
-      const files = await sourceFiles(root, { extensions, words: names });
       // A type or a value is used, not called.
       const values = new Set(names.filter((name) => !wanted.get(name)?.isFunction));
-      return [...(await symbolsInFiles(files, { calls: names, signal }))].flatMap(([file, { definitions, calls }]) =>
-        [...calls.filter(({ name }) => !values.has(name)), ...uses(file, values, definitions)].flatMap(
-          ({ name, line, at }): Call<Named>[] => {
-            const around = definitions.findLast((outer) =>
-              at === undefined ? outer.startLine <= line && line <= outer.endLine : outer.start < at && at <= outer.end,
-            );
-            const to = wanted.get(name);
-            return to ? [{ file, line, to, from: around ?? { file, line: 1, name: "" } }] : [];
-          },
-        ),
-      );
+      const files = await sourceFiles(root, { extensions, words: names });
+      return [...(await symbolsInFiles(files, { calls: names, signal }))].flatMap(([file, { definitions, calls }]) => {
+        const called = calls.filter(({ name }) => wanted.get(name)?.isFunction);
+        return [...called, ...uses(file, values, definitions)].map((use) => callAt(file, use, definitions));
+      });
     },
     async callees() {
       const { calls = [], definitions = [] } =
@@ -77,11 +71,14 @@ export async function graphBySyntax(root: string, target: Target, signal: AbortS
   };
 }
 
-function uses(
-  file: string,
-  names: Set<string>,
-  definitions: Definition[],
-): { name: string; line: number; at?: number }[] {
+function callAt(file: string, { line, at }: Use, definitions: Definition[]): Call<Named> {
+  const around = definitions.findLast((outer) =>
+    at === undefined ? outer.startLine <= line && line <= outer.endLine : outer.start < at && at <= outer.end,
+  );
+  return { file, line, from: around ?? { file, line: 1, name: "" } };
+}
+
+function uses(file: string, names: Set<string>, definitions: Definition[]): Use[] {
   if (!names.size) return [];
   return linesOf(readText(file) ?? "")
     .flatMap((text, index) => wordsOf(text).flatMap(({ name }) => (names.has(name) ? { name, line: index + 1 } : [])))

@@ -8,7 +8,6 @@ export interface Vertex extends Hit {
 /** One call, at the place where it is made. */
 export interface Call<V extends Vertex> extends Hit {
   from: V;
-  to: V;
 }
 
 /** What can say who calls whom. */

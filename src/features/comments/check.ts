@@ -1,18 +1,13 @@
 import type { FileChange } from "../../core/events.ts";
 import { languageOf } from "../syntax/index.ts";
-import { findComments } from "./comments.ts";
+import { type Comment, findComments } from "./comments.ts";
 import { type Fault, faultOf } from "./judge.ts";
 
 /** Larger files are generated, and would hold up the edit. */
 const MAX_CHARACTERS = 1_000_000;
 const MAY_HOLD_COMMENT = /\/[/*]|#|--/;
 
-interface Finding {
-  path: string;
-  line: number;
-  text: string;
-  fault: Fault;
-}
+type Finding = Comment & { path: string; fault: Fault };
 
 /** The needless comments that a tool call's changes add. */
 export async function needlessComments(changes: FileChange[]): Promise<Finding[]> {
@@ -33,8 +28,6 @@ async function checkFile({ path, after = "" }: FileChange, old: Set<string>): Pr
     const fault = faultOf(comment);
     // A comment is old even if the code before it on its line has changed.
     const isAdded = (line: string): boolean => isNew(line) && !`${oldText}\n`.includes(`${line.trim()}\n`);
-    return fault && comment.source.split("\n").some(isAdded)
-      ? { path, line: comment.line, text: comment.text, fault }
-      : [];
+    return fault && comment.source.split("\n").some(isAdded) ? { ...comment, path, fault } : [];
   });
 }

@@ -52,7 +52,7 @@ export async function replace(access: FileAccess, args: Search & { dryRun: boole
   }
   const plans = [...files].map(([path, list]) => ({
     path,
-    change: (before?: Buffer) => rewritten(path, before, list),
+    change: (before?: Buffer) => rewritten(path, list, before),
   }));
   const diffs = await changeFiles(access.belay, access.context, plans);
   const changed: Hit[] = [];
@@ -60,14 +60,14 @@ export async function replace(access: FileAccess, args: Search & { dryRun: boole
   return { output: `Rewrote ${extent}.\n${await access.list(changed, LISTED)}${rest}`, diffs };
 }
 
-function rewritten(path: string, before: Buffer | undefined, matches: SyntaxNode[]): Buffer {
+function rewritten(path: string, matches: SyntaxNode[], before: Buffer = Buffer.alloc(0)): Buffer {
   const parts: Buffer[] = [];
   let done = 0;
   for (const { text, start, end, replacement = { text, start, end } } of matches) {
-    if (before?.toString("utf8", start, end) !== text) throw new Error(`${path} has changed. Nothing was written.`);
+    if (before.toString("utf8", start, end) !== text) throw new Error(`${path} has changed. Nothing was written.`);
     const ending = before[before.indexOf("\n", start) - 1] === 13 ? "\r\n" : "\n";
     parts.push(before.subarray(done, replacement.start), Buffer.from(replacement.text.replace(/\r?\n/g, ending)));
     done = replacement.end;
   }
-  return Buffer.concat([...parts, before?.subarray(done) ?? Buffer.alloc(0)]);
+  return Buffer.concat([...parts, before.subarray(done)]);
 }

@@ -42,9 +42,7 @@ const looksLikeCall = (pattern: string): boolean =>
 
 function queryOf({ pattern, rewrite }: Search, language: Language): Query {
   const inContext = looksLikeCall(pattern) && CALL_CONTEXTS[language]?.(pattern);
-  return inContext
-    ? { language, pattern: inContext, selector: "call_expression", rewrite }
-    : { language, pattern, rewrite };
+  return { language, pattern, rewrite, ...(inContext && { pattern: inContext, selector: "call_expression" }) };
 }
 
 /** The matches by file and place. It stops at one more than `MAX_MATCHES`. */

@@ -1,53 +1,23 @@
-import { findInText, type Rule, type SyntaxNode } from "./find.ts";
-import { commentKinds, type Language, languageOf } from "./languages.ts";
-
-/** Nodes that hold a run of statements, and so start where the first of these does. The root comes first. */
-const RUNS: Partial<Record<Language, string>> = {
-  bash: "program",
-  c: "translation_unit",
-  cpp: "translation_unit",
-  csharp: "compilation_unit",
-  css: "stylesheet",
-  go: "source_file statement_list",
-  java: "program",
-  javascript: "program",
-  json: "document",
-  kotlin: "source_file statements import_list",
-  lua: "chunk block",
-  php: "program",
-  python: "module block",
-  ruby: "program body_statement then do block_body",
-  rust: "source_file",
-  swift: "source_file statements",
-  tsx: "program",
-  typescript: "program",
-};
-
-/** Nodes that stand beside what they annotate, not inside it. */
-const ANNOTATIONS: Partial<Record<Language, string>> = {
-  rust: "attribute_item",
-  tsx: "decorator",
-  typescript: "decorator",
-};
+import { findInText, type SyntaxNode } from "./find.ts";
+import { kinds } from "./grammars.ts";
+import { commentKinds, languageOf, traitsOf } from "./languages.ts";
 
 const MAX_LINES = 20_000;
-
-const ofKinds = (kinds: string[]): Rule => ({ any: kinds.map((kind) => ({ kind })) });
 
 /** The last line, counted from 1, of the function, class or statement that starts on `line`. Throws if in doubt. */
 export async function blockEnd(file: string, text: string, line: number): Promise<number> {
   const language = languageOf(file);
-  const runs = language && RUNS[language]?.split(" ");
-  if (!runs) throw new Error("Belay cannot find the blocks of this kind of file");
+  const { runs, annotation = "ERROR" } = language ? traitsOf(language) : {};
+  if (!language || !runs) throw new Error("Belay cannot find the blocks of this kind of file");
   const lines = text.split("\n");
   if (lines.length > MAX_LINES) throw new Error(`Belay finds blocks only in files of up to ${MAX_LINES} lines`);
   const rules = Object.entries({
-    run: ofKinds(runs),
-    comment: ofKinds(commentKinds(language)),
-    annotation: ofKinds([ANNOTATIONS[language] ?? "ERROR"]),
-    error: ofKinds(["ERROR"]),
+    run: kinds(runs),
+    comment: kinds(commentKinds(language).join(" ")),
+    annotation: kinds(annotation),
+    error: kinds("ERROR"),
     // The parser makes up for a missing token with an empty one.
-    missing: { kind: runs[0], has: { stopBy: "end", regex: "^$", pattern: "$$TOKEN" } },
+    missing: { kind: runs.split(" ")[0], has: { stopBy: "end", regex: "^$", pattern: "$$TOKEN" } },
   }).map(([id, rule]) => ({ id, language, rule }));
   const [all, marked] = await Promise.all([findInText(text, { language, pattern: "$_" }), findInText(text, { rules })]);
   const where = (rule: string, matches: (node: SyntaxNode) => boolean): SyntaxNode[] =>

@@ -10,7 +10,7 @@ export interface Grammar {
   calls: Rule[];
 }
 
-const kinds = (names: string): Rule => ({ any: names.split(" ").map((kind) => ({ kind })) });
+export const kinds = (names: string): Rule => ({ any: names.split(" ").map((kind) => ({ kind })) });
 const field = (name: string, rule: Rule): Rule => ({ has: { field: name, ...rule } });
 /** Without the negations, ast-grep would print the whole surrounding node with each match. */
 const inside = (rule: Rule): Rule => ({ not: { not: { inside: rule } } });
@@ -27,41 +27,32 @@ const named = (names: string, at = "name", ...more: Rule[]): Rule => ({
 /** Nodes of these kinds, whose name is their first child of this kind. */
 const naming = (names: string, child: string): Rule => ({ all: [kinds(names), { has: { kind: child, ...NAME } }] });
 
-const declaring = (names: string, ...more: Rule[]): Rule => ({
-  all: [
-    kinds(names),
-    field("declarator", {
-      stopBy: "end",
-      all: [{ kind: "function_declarator" }, field("declarator", NAME)],
-    }),
-    ...more,
-  ],
+/** In C, a function's name lies some way down its declarator. */
+const FUNCTION_DECLARATOR = { stopBy: "end", all: [{ kind: "function_declarator" }, field("declarator", NAME)] };
+const declaring = (kind: string, more: Rule): Rule => ({
+  all: [{ kind }, field("declarator", FUNCTION_DECLARATOR), more],
 });
 
 const CONSTRUCTOR = named("constructor_declaration", "name", BODY, secondary("name"));
-const IS_FUNCTION = field("value", { all: [kinds("arrow_function function_expression"), BODY] });
+const FUNCTION = { all: [kinds("arrow_function function_expression"), BODY] };
+const IS_FUNCTION = field("value", FUNCTION);
+const AT_TOP_OF_SCRIPT = inside({ inside: kinds("program export_statement") });
+const AT_TOP_OF_MODULE = inside({
+  any: [{ kind: "module" }, { kind: "expression_statement", inside: { kind: "module" } }],
+});
 
 const javascript: Grammar = {
   functions: [
     named("function_declaration generator_function_declaration method_definition", "name", BODY),
     named("variable_declarator", "name", IS_FUNCTION),
     named("pair", "key", IS_FUNCTION),
-    named(
-      "assignment_expression",
-      "left",
-      field("right", { all: [kinds("arrow_function function_expression"), BODY] }),
-    ),
+    named("assignment_expression", "left", field("right", FUNCTION)),
   ],
   others: [
     named("class_declaration"),
     named("export_specifier", "alias", secondary("name")),
     named("export_specifier", "name", secondary("name")),
-    named(
-      "variable_declarator",
-      "name",
-      field("name", { kind: "identifier" }),
-      inside({ inside: kinds("program export_statement") }),
-    ),
+    named("variable_declarator", "name", field("name", { kind: "identifier" }), AT_TOP_OF_SCRIPT),
   ],
   calls: [named("call_expression", "function"), named("new_expression", "constructor")],
 };
@@ -99,12 +90,7 @@ export const GRAMMARS: Partial<Record<Language, Grammar>> = {
     functions: [named("function_definition", "name", BODY)],
     others: [
       named("class_definition"),
-      named(
-        "assignment",
-        "left",
-        field("left", { kind: "identifier" }),
-        inside({ any: [{ kind: "module" }, { kind: "expression_statement", inside: { kind: "module" } }] }),
-      ),
+      named("assignment", "left", field("left", { kind: "identifier" }), AT_TOP_OF_MODULE),
     ],
     calls: [named("call", "function")],
   },

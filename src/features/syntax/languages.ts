@@ -1,53 +1,59 @@
 import { extname } from "node:path";
 
-/** The grammars in ast-grep, each with its file extensions as ast-grep assigns them under `ast-grep.yml`. */
-const EXTENSIONS = {
-  bash: "sh bash zsh ksh bats",
-  c: "c",
-  cpp: "cc cpp cxx c++ h hh hpp cu ino",
-  csharp: "cs",
-  css: "css scss",
-  dart: "dart",
-  elixir: "ex exs",
-  go: "go",
-  haskell: "hs",
-  hcl: "hcl tf tfvars",
-  html: "html htm xhtml",
-  java: "java",
-  javascript: "js jsx mjs cjs",
-  json: "json",
-  kotlin: "kt kts",
-  lua: "lua",
-  nix: "nix",
-  php: "php",
-  python: "py pyi",
-  ruby: "rb gemspec",
-  rust: "rs",
-  scala: "scala sc sbt",
-  solidity: "sol",
-  swift: "swift",
-  tsx: "tsx",
-  typescript: "ts mts cts",
-  yaml: "yaml yml",
-  zig: "zig",
-};
+/** What there is to know of one of ast-grep's grammars. Each list is separated by spaces. */
+interface Traits {
+  /** As ast-grep assigns them under `ast-grep.yml`. */
+  extensions: string;
+  /** The kinds of its comments, if not `comment`. */
+  comments?: string;
+  /** Nodes that hold a run of statements, and so start where the first of these does. The root comes first. */
+  runs?: string;
+  /** The node that stands beside what it annotates, not inside it. */
+  annotation?: string;
+}
 
-export type Language = keyof typeof EXTENSIONS;
-export const LANGUAGES = Object.keys(EXTENSIONS) as Language[];
+// biome-ignore format: a table
+const TRAITS = {
+  bash: { extensions: "sh bash zsh ksh bats", runs: "program" },
+  c: { extensions: "c", runs: "translation_unit" },
+  cpp: { extensions: "cc cpp cxx c++ h hh hpp cu ino", runs: "translation_unit" },
+  csharp: { extensions: "cs", runs: "compilation_unit" },
+  css: { extensions: "css scss", runs: "stylesheet" },
+  dart: { extensions: "dart" },
+  elixir: { extensions: "ex exs" },
+  go: { extensions: "go", runs: "source_file statement_list" },
+  haskell: { extensions: "hs" },
+  hcl: { extensions: "hcl tf tfvars" },
+  html: { extensions: "html htm xhtml" },
+  java: { extensions: "java", comments: "line_comment block_comment", runs: "program" },
+  javascript: { extensions: "js jsx mjs cjs", runs: "program" },
+  json: { extensions: "json", runs: "document" },
+  kotlin: { extensions: "kt kts", comments: "line_comment multiline_comment", runs: "source_file statements import_list" },
+  lua: { extensions: "lua", runs: "chunk block" },
+  nix: { extensions: "nix" },
+  php: { extensions: "php", runs: "program" },
+  python: { extensions: "py pyi", runs: "module block" },
+  ruby: { extensions: "rb gemspec", runs: "program body_statement then do block_body" },
+  rust: { extensions: "rs", comments: "line_comment block_comment", runs: "source_file", annotation: "attribute_item" },
+  scala: { extensions: "scala sc sbt", comments: "comment block_comment" },
+  solidity: { extensions: "sol" },
+  swift: { extensions: "swift", comments: "comment multiline_comment", runs: "source_file statements" },
+  tsx: { extensions: "tsx", runs: "program", annotation: "decorator" },
+  typescript: { extensions: "ts mts cts", runs: "program", annotation: "decorator" },
+  yaml: { extensions: "yaml yml" },
+  zig: { extensions: "zig" },
+} satisfies Record<string, Traits>;
 
-export const extensionsOf = (language: Language): string[] => EXTENSIONS[language].split(" ").map((name) => `.${name}`);
+export type Language = keyof typeof TRAITS;
+export const LANGUAGES = Object.keys(TRAITS) as Language[];
+
+export const traitsOf = (language: Language): Traits => TRAITS[language];
+
+export const commentKinds = (language: Language): string[] => (traitsOf(language).comments ?? "comment").split(" ");
+
+export const extensionsOf = (language: Language): string[] =>
+  TRAITS[language].extensions.split(" ").map((name) => `.${name}`);
 
 const BY_EXTENSION = new Map(LANGUAGES.flatMap((language) => extensionsOf(language).map((name) => [name, language])));
 
 export const languageOf = (file: string): Language | undefined => BY_EXTENSION.get(extname(file).toLowerCase());
-
-const COMMENT_KINDS: Partial<Record<Language, string[]>> = {
-  java: ["line_comment", "block_comment"],
-  kotlin: ["line_comment", "multiline_comment"],
-  rust: ["line_comment", "block_comment"],
-  scala: ["comment", "block_comment"],
-  swift: ["comment", "multiline_comment"],
-};
-
-/** What a language's grammar calls its comments. */
-export const commentKinds = (language: Language): string[] => COMMENT_KINDS[language] ?? ["comment"];

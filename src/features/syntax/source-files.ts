@@ -9,7 +9,7 @@ export const isInstalled = (root: string, file: string): boolean =>
     .split(sep)
     .some((name) => INSTALLED_FOLDERS.includes(name));
 
-export interface Wanted {
+interface Wanted {
   /** Endings of file names, such as ".ts". */
   extensions: string[];
   /** Keep only files that hold one of these as a whole word. */

@@ -1,6 +1,6 @@
 import { readText } from "../../core/system/files.ts";
 import { findInFiles, findInText, type Query, type Span, type SyntaxNode } from "./find.ts";
-import { GRAMMARS, type Grammar } from "./grammars.ts";
+import { GRAMMARS } from "./grammars.ts";
 import { extensionsOf, type Language, languageOf } from "./languages.ts";
 
 /** Keeps a command line well below the system's limit. */
@@ -45,32 +45,29 @@ export async function symbolsInFiles(
   files: string[],
   { calls = false, signal }: { calls?: boolean | string[]; signal?: AbortSignal } = {},
 ): Promise<Map<string, Symbols>> {
-  const nodes = new Map<string, Symbols>(files.map((file) => [file, { definitions: [], calls: [] }]));
+  const byFile = new Map<string, Symbols>(files.map((file) => [file, { definitions: [], calls: [] }]));
   if (files.length > MAX_FILES) throw new Error(`That takes reading ${files.length} files; the limit is ${MAX_FILES}.`);
-  const known = files.filter((file) => grammarOf(file) && !MINIFIED.test(readText(file) ?? ""));
+  const known = files.filter((file) => hasGrammar(file) && !MINIFIED.test(readText(file) ?? ""));
   for (let first = 0; first < known.length; first += FILES_PER_RUN) {
     const paths = known.slice(first, first + FILES_PER_RUN);
     for await (const node of findInFiles({ cwd: "/", paths, signal }, queryFor(paths, calls))) {
-      const symbols = nodes.get(node.file);
+      const symbols = byFile.get(node.file);
       if (node.rule?.startsWith("calls")) symbols?.calls.push(...mentionOf(node));
       else symbols?.definitions.push(...definitionOf(node));
     }
   }
-  for (const symbols of nodes.values()) symbols.definitions.sort((a, b) => a.start - b.start || b.end - a.end);
-  return nodes;
+  for (const symbols of byFile.values()) symbols.definitions.sort((a, b) => a.start - b.start || b.end - a.end);
+  return byFile;
 }
 
 /** The definitions in `text`, read as the content of `file`. */
 export async function definitionsInText(file: string, text: string): Promise<Definition[]> {
-  if (!grammarOf(file) || MINIFIED.test(text)) return [];
+  if (!hasGrammar(file) || MINIFIED.test(text)) return [];
   const nodes = await findInText(text, queryFor([file], false));
   return nodes.flatMap((node) => definitionOf({ ...node, file }));
 }
 
-function grammarOf(file: string): Grammar | undefined {
-  const language = languageOf(file);
-  return language && GRAMMARS[language];
-}
+const hasGrammar = (file: string): boolean => (languageOf(file) ?? "") in GRAMMARS;
 
 function queryFor(files: string[], calls: boolean | string[]): Query {
   const languages = new Set(files.flatMap((file) => languageOf(file) ?? []));
