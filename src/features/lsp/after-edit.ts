@@ -7,8 +7,8 @@ import { count } from "../../core/text.ts";
 import { formatHits } from "../edit/index.ts";
 import { Backlog } from "./backlog.ts";
 import { LanguageServers } from "./language-servers.ts";
-import { dependents, type Findings, newErrors } from "./new-errors.ts";
-import { describeDiagnostic, messageText } from "./text.ts";
+import { dependents, newErrors } from "./new-errors.ts";
+import { messageText, type Problem } from "./text.ts";
 
 const MAX_ERRORS = 20;
 /** An edit waits no longer than this for other files than its own, or for a server that is known to be slow. */
@@ -60,13 +60,8 @@ class Checks {
     if (own && overdue && !own.errors.length && !own.failures.length) lines.push(`${files}: no new errors.`);
     const errors = [...(own?.errors ?? []), ...(others?.errors ?? [])].filter((error) => !repeats(output, error));
     if (errors.length) {
-      const hits = errors.map(({ file, diagnostic }) => ({
-        file,
-        line: diagnostic.range.start.line + 1,
-        note: describeDiagnostic(diagnostic),
-      }));
       lines.push(`${late ? "Your recent changes" : "This change"} introduced ${count(errors.length, "error")}:`);
-      lines.push(formatHits(belay, session, hits, this.seen, MAX_ERRORS));
+      lines.push(formatHits(belay, session, errors, this.seen, MAX_ERRORS));
     }
     return lines.join("\n") || undefined;
   }
@@ -78,10 +73,10 @@ class Checks {
 }
 
 /** Whether the host's own language server has put this error into the result already. */
-function repeats(output: string, { diagnostic }: Findings["errors"][number]): boolean {
+function repeats(output: string, { diagnostic, line }: Problem): boolean {
   const [message = ""] = messageText(diagnostic).split("\n");
-  const place = new RegExp(`\\b${diagnostic.range.start.line + 1}:\\d`);
-  return output.split("\n").some((line) => line.includes(message) && place.test(line));
+  const place = new RegExp(`\\b${line}:\\d`);
+  return output.split("\n").some((row) => row.includes(message) && place.test(row));
 }
 
 export function diagnosticsHook(belay: Belay, waitMs: number): { hook: Hook; dispose(): void } {
@@ -99,7 +94,7 @@ export function diagnosticsHook(belay: Belay, waitMs: number): { hook: Hook; dis
         if (call.kind === "read") seen.add(file);
         // A server that cannot start is reported when it is needed.
         for (const launch of servers.serving(file))
-          servers.run(launch, { kind: "warm", files: [file] }, disposed.signal).catch(() => {});
+          servers.run(launch, { kind: "warm", file }, disposed.signal).catch(() => {});
       }
       return { context: await checks(session).report(served, output) };
     },

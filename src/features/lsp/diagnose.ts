@@ -1,10 +1,11 @@
 import { statSync } from "node:fs";
+import type { Diagnostic } from "vscode-languageserver-protocol";
 import { count, messageOf } from "../../core/text.ts";
-import type { FileAccess, Hit } from "../edit/index.ts";
+import type { FileAccess } from "../edit/index.ts";
 import { sourceFiles } from "../syntax/index.ts";
 import { configuredServers } from "./configured.ts";
 import { LanguageServers } from "./language-servers.ts";
-import { describeDiagnostic, severityOf } from "./text.ts";
+import { type Problem, problemIn, severityOf } from "./text.ts";
 
 const MAX_FILES = 200;
 
@@ -15,7 +16,7 @@ export async function diagnose(access: FileAccess, path: string, severity: numbe
   const extensions = configuredServers(belay).servers.flatMap((server) => (server.linter ? [] : server.extensions));
   const all = statSync(path).isDirectory() ? await sourceFiles(path, { extensions }) : [path];
   if (!all.length) throw new Error(`${access.nameOf(path)} holds no file that a language server is known for.`);
-  const hits: (Hit & { severity: number })[] = [];
+  const hits: Problem[] = [];
   const unchecked = new Map<string, number>();
   const failures = new Map<string, string>();
   let checked = 0;
@@ -26,18 +27,13 @@ export async function diagnose(access: FileAccess, path: string, severity: numbe
     if (!launches.length) return servers.whyNone(file);
     if (file !== path && !(await access.readable([file])).size) return "Reading is not allowed.";
     for (const launch of launches.filter(({ id }) => !failures.has(id))) {
-      const [report = []] = await servers.diagnose(launch, { files: [file] }, context.signal).catch((error) => {
+      try {
+        const report = await servers.run<Diagnostic[]>(launch, { kind: "diagnose", file }, context.signal);
+        for (const found of report) if (severityOf(found) <= severity) hits.push(problemIn(file, found));
+      } catch (error) {
         // One failure may have cost a whole timeout, which the next file must not pay again.
         failures.set(launch.id, `Diagnostics are unavailable: ${messageOf(error)}`);
-        return [];
-      });
-      for (const found of report.filter((diagnostic) => severityOf(diagnostic) <= severity))
-        hits.push({
-          file,
-          line: found.range.start.line + 1,
-          note: describeDiagnostic(found),
-          severity: severityOf(found),
-        });
+      }
     }
     return launches.map(({ id }) => failures.get(id)).find(Boolean);
   };
@@ -51,6 +47,6 @@ export async function diagnose(access: FileAccess, path: string, severity: numbe
   const gaps = [...unchecked].map(([reason, files]) => `${count(files, "file")} not checked. ${reason}`);
   if (!checked && !hits.length) throw new Error(gaps.join("\n"));
   const summary = `${hits.length ? count(hits.length, "problem") : "No problems"} in ${count(checked, "checked file")}.`;
-  const worstFirst = hits.sort((a, b) => a.severity - b.severity);
+  const worstFirst = hits.sort((a, b) => severityOf(a.diagnostic) - severityOf(b.diagnostic));
   return [summary, await access.list(worstFirst), ...gaps].filter(Boolean).join("\n");
 }

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { delimiter, dirname, extname, isAbsolute, join, relative, resolve } from "node:path";
 import which from "which";
+import { distinctBy } from "../../core/distinct.ts";
 import type { Project } from "../../core/project.ts";
 import { ancestors, contains } from "../../core/system/paths.ts";
 import { digest } from "../../core/text.ts";
@@ -37,9 +38,8 @@ export function candidatesFor(project: Project, servers: Server[], file: string,
     .flatMap((server) => {
       const marked = server.markers.flatMap((marker) => folders.filter((folder) => existsSync(join(folder, marker))));
       if (server.needsMarker && !marked.length) return [];
-      return programsOf(server, folders, tree).map((program) =>
-        candidate(project, tree, server, program, marked[0] ?? tree),
-      );
+      const root = marked[0] ?? tree;
+      return programsOf(server, folders, tree).map((program) => candidate(project, tree, server, program, root));
     });
   const priority = ({ server }: Candidate): number => server.priority ?? 0;
   return candidates.sort((a, b) => priority(b) - priority(a) || Number(b.supplied) - Number(a.supplied));
@@ -55,8 +55,7 @@ export async function installedFor(project: Project, tree = project.root): Promi
 
 export async function serverTrustables(project: Project): Promise<Trustable[]> {
   const needs = (await installedFor(project)).flatMap((candidate) => candidate.needs);
-  const distinct = new Map(needs.map((item) => [JSON.stringify(item), item]));
-  return [...configuredServers(project).trustables, ...distinct.values()];
+  return [...configuredServers(project).trustables, ...distinctBy(needs, JSON.stringify)];
 }
 
 function programsOf({ command: [name = ""], accepts }: Server, folders: string[], root: string): string[] {

@@ -1,16 +1,13 @@
-import type { Diagnostic } from "vscode-languageserver-protocol";
 import type { Belay } from "../../core/belay.ts";
 import type { Session } from "../../core/session.ts";
 import { unsupervisedEnv } from "../../core/system/processes.ts";
 import { digest } from "../../core/text.ts";
 import { configuredServers } from "./configured.ts";
-import { DaemonClient } from "./daemon/client.ts";
-import type { Job, Launch, Task } from "./daemon/protocol.ts";
+import { askDaemon } from "./daemon/client.ts";
+import type { Launch, Task } from "./daemon/protocol.ts";
 import { type Candidate, candidatesFor, isTrusted } from "./discovery.ts";
 import { installAdvice } from "./installing.ts";
 import { lspSettings } from "./settings.ts";
-
-type Files = Pick<Job, "files" | "texts" | "mayRecall">;
 
 /** Chooses the servers for the files of a session's tree, and gives them jobs through the daemon. */
 export class LanguageServers {
@@ -41,15 +38,10 @@ export class LanguageServers {
       : installAdvice(this.belay, file);
   }
 
-  /** One report for each file. */
-  diagnose(launch: Launch, files: Files, signal: AbortSignal): Promise<Diagnostic[][]> {
-    return this.run(launch, { kind: "diagnose", ...files }, signal);
-  }
-
-  run<Result>(launch: Launch, task: Task & Files, signal: AbortSignal): Promise<Result> {
+  run<Result>(launch: Launch, task: Task, signal: AbortSignal): Promise<Result> {
     const { idle_seconds, timeout_seconds } = this.belay.config.read(lspSettings).language_servers;
     const limits = { idleMs: idle_seconds * 1000, timeoutMs: timeout_seconds * 1000 };
-    return new DaemonClient(this.belay.store).ask({ ...task, ...limits, launch, env: unsupervisedEnv() }, signal);
+    return askDaemon(this.belay.store, { ...task, ...limits, launch, env: unsupervisedEnv() }, signal);
   }
 
   private installed(file: string): Candidate[] {

@@ -3,10 +3,10 @@ import type { Diagnostic } from "vscode-languageserver-protocol";
 import { readText } from "../../core/system/files.ts";
 import { messageOf } from "../../core/text.ts";
 import { definitionsInText, sourceFiles } from "../syntax/index.ts";
-import type { Launch } from "./daemon/protocol.ts";
+import type { Launch, Task } from "./daemon/protocol.ts";
 import type { LanguageServers } from "./language-servers.ts";
 import { handles } from "./servers.ts";
-import { severityOf } from "./text.ts";
+import { type Problem, problemIn, severityOf } from "./text.ts";
 
 const MAX_DEPENDENTS = 10;
 
@@ -14,7 +14,7 @@ const MAX_DEPENDENTS = 10;
 export type Changed = Map<string, { before?: string; after?: string }>;
 
 export interface Findings {
-  errors: { file: string; diagnostic: Diagnostic }[];
+  errors: Problem[];
   /** Why a server gave no answer. */
   failures: string[];
   /** The texts that the findings are about. */
@@ -47,11 +47,8 @@ export async function newErrors(
           .map(([file, change]) => [file, change[side] ?? ""]),
       );
     const errorsOf = async (file: string, side: "before" | "after"): Promise<Diagnostic[]> => {
-      const [report = []] = await servers.diagnose(
-        launch,
-        { files: [file], texts: state(side), mayRecall: side === "before" },
-        signal,
-      );
+      const task: Task = { kind: "diagnose", file, texts: state(side), mayRecall: side === "before" };
+      const report = await servers.run<Diagnostic[]>(launch, task, signal);
       return report.filter((diagnostic) => severityOf(diagnostic) === 1);
     };
     const after = new Map<string, Diagnostic[]>();
@@ -62,7 +59,7 @@ export async function newErrors(
       const old = changed.has(file) ? changed.get(file)?.before : text;
       const before = { text: old ?? "", diagnostics: old === undefined ? [] : await errorsOf(file, "before") };
       const { introduced } = await import("./introduced.ts");
-      findings.errors.push(...introduced(before, { text, diagnostics }).map((diagnostic) => ({ file, diagnostic })));
+      findings.errors.push(...introduced(before, { text, diagnostics }).map((error) => problemIn(file, error)));
     }
   };
   await Promise.all(

@@ -23,9 +23,9 @@ export class Questions {
 
   /** Sends a request. `name` is the symbol whose uses the answer must cover. */
   async ask<Result>(method: string, params: object, name?: string): Promise<Result | null> {
-    const others = name ? await this.mentioning(name) : [];
-    const files = [...new Set([this.file, ...others.slice(0, MAX_OPENED)])];
-    return this.servers.run(this.launch, { kind: "request", files, method, params }, this.access.context.signal);
+    const { file, launch, access } = this;
+    const others = name ? (await this.mentioning(name)).slice(0, MAX_OPENED) : [];
+    return this.servers.run(launch, { kind: "request", file, others, method, params }, access.context.signal);
   }
 
   mentioning(name: string): Promise<string[]> {

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { isAbsolute } from "node:path";
-import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
+import type { Position, TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
+import { distinctBy } from "../../core/distinct.ts";
 import { realPath } from "../../core/system/files.ts";
 import { contains } from "../../core/system/paths.ts";
 import { count } from "../../core/text.ts";
@@ -9,7 +10,7 @@ import { changeFiles, type FileAccess } from "../edit/index.ts";
 import { isInstalled } from "../syntax/index.ts";
 import { Questions } from "./questions.ts";
 import { pathOf, positionOf, type Target } from "./target.ts";
-import { splicesOf } from "./text.ts";
+import { linesOf } from "./text.ts";
 
 const MAX_NAMED_FILES = 20;
 
@@ -29,10 +30,7 @@ export async function rename(access: FileAccess, target: Target, newName: string
   const diffs = await changeFiles(access.belay, access.context, plans);
 
   const names = (files: string[]): string =>
-    [
-      ...files.slice(0, MAX_NAMED_FILES).map((file) => access.nameOf(file)),
-      ...(files.length > MAX_NAMED_FILES ? ["…"] : []),
-    ].join(", ");
+    files.slice(0, MAX_NAMED_FILES).map(access.nameOf).join(", ") + (files.length > MAX_NAMED_FILES ? ", …" : "");
   const places = count([...edits.values()].flat().length, "place");
   const left = await questions.mentioning(target.name);
   const rest = left.length ? `\nThe word ${target.name} remains in ${names(left)}.` : "";
@@ -55,15 +53,19 @@ function applied(file: string, before: Buffer | undefined, edits: TextEdit[], ol
   if (!before || !isUtf8(before)) throw new Error(`${file} is missing or not UTF-8. Nothing was written.`);
   const whole = before.toString();
   const text = whole.replace(/^\uFEFF/, "");
-  const distinct = [...new Map(edits.map((edit) => [JSON.stringify(edit), edit])).values()];
+  const lines = linesOf(text);
+  const starts = [0, ...[...text.matchAll(/\r\n?|\n/g)].map((match) => match.index + match[0].length)];
+  const offset = ({ line, character }: Position): number =>
+    (starts[line] ?? text.length) + Math.min(character, lines[line]?.length ?? 0);
+  const inOrder = distinctBy(edits, JSON.stringify).sort((a, b) => offset(a.range.start) - offset(b.range.start));
   let result = whole.slice(0, whole.length - text.length);
   let done = 0;
-  for (const splice of splicesOf(text, distinct).sort((a, b) => a.start - b.start)) {
-    const fits =
-      splice.start >= done && (splice.start === splice.end || text.slice(splice.start, splice.end).includes(oldName));
+  for (const { range, newText } of inOrder) {
+    const [start, end] = [offset(range.start), offset(range.end)];
+    const fits = start >= done && (start === end || text.slice(start, end).includes(oldName));
     if (!fits) throw new Error(`The server's edits do not fit ${file} as it is now. Nothing was written; try again.`);
-    result += text.slice(done, splice.start) + splice.text;
-    done = splice.end;
+    result += text.slice(done, start) + newText;
+    done = end;
   }
   return Buffer.from(result + text.slice(done));
 }

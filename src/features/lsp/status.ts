@@ -1,7 +1,7 @@
 import { contains } from "../../core/system/paths.ts";
 import type { FileAccess } from "../edit/index.ts";
 import { configuredServers } from "./configured.ts";
-import { DaemonClient } from "./daemon/client.ts";
+import { runningServers } from "./daemon/client.ts";
 import { installedFor, isTrusted } from "./discovery.ts";
 import { installDecisions } from "./installing.ts";
 
@@ -10,7 +10,7 @@ export async function describeServers(access: FileAccess): Promise<string> {
   const { belay, root, context } = access;
   const [installed, running] = await Promise.all([
     installedFor(belay, root),
-    new DaemonClient(belay.store).running(context.signal),
+    runningServers(belay.store, context.signal),
   ]);
   const states = new Map<string, string>();
   const place = (server: { id: string; root: string }): string => `${server.id} in ${access.nameOf(server.root)}`;
@@ -22,11 +22,10 @@ export async function describeServers(access: FileAccess): Promise<string> {
   for (const server of running) {
     if (contains(root, server.root)) states.set(place(server), `running as process ${server.pid}`);
   }
+  const decisions = installDecisions(belay).list();
   const lines = [
     ...[...states].map(([key, state]) => `${key}: ${state}`),
-    ...installDecisions(belay)
-      .list()
-      .map(({ id, decision }) => `Installing ${id}: ${decision}`),
+    ...decisions.map(({ id, decision }) => `Installing ${id}: ${decision}`),
     ...configuredServers(belay).problems,
   ];
   if (!states.size) lines.unshift("No language server is installed for this project's files.");

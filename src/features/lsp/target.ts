@@ -5,10 +5,18 @@ import { readText } from "../../core/system/files.ts";
 import { pathOfUrl } from "../../core/system/paths.ts";
 import { clip } from "../../core/text.ts";
 import { type FileAccess, type Hit, resolveAnchor } from "../edit/index.ts";
-import { definitionsInText, isNamed, sourceFiles, symbolExtensions, symbolsInFiles } from "../syntax/index.ts";
+import {
+  type Definition,
+  definitionsInText,
+  isNamed,
+  sourceFiles,
+  symbolExtensions,
+  symbolsInFiles,
+} from "../syntax/index.ts";
 import { linesOf, wordsOf } from "./text.ts";
 
 const MAX_CHOICES = 20;
+const COMMENT_LINE = /^\s*(?:\/\/|\/?\*|# )/;
 
 /** The ways in which a tool's arguments can point at a symbol. */
 export const targetArguments = {
@@ -72,32 +80,26 @@ export async function findTarget(access: FileAccess, args: TargetArguments): Pro
 /** The one definition of a name in `file` or in the project. In a file that has none, its first use. */
 async function definitionOf(access: FileAccess, name: string, owner?: string, file?: string): Promise<Hit> {
   const files = file ? [file] : await sourceFiles(access.root, { extensions: symbolExtensions(), words: [name] });
-  const matches = [...(await symbolsInFiles(files, { signal: access.context.signal })).values()].flatMap(
-    ({ definitions }) => {
-      const owners = definitions.filter((outer) => outer.name === owner);
-      return definitions
-        .filter((definition) => isNamed(definition, name))
-        .filter(
-          ({ start, end, header }) =>
-            !owner ||
-            owners.some((outer) => outer.start <= start && end <= outer.end) ||
-            wordsOf(header.slice(0, header.lastIndexOf(name))).some((word) => word.name === owner),
-        );
-    },
+  const symbols = await symbolsInFiles(files, { signal: access.context.signal });
+  const matches = [...symbols.values()].flatMap(({ definitions }) =>
+    definitions.filter((each) => isNamed(each, name) && (!owner || belongsTo(owner, name, each, definitions))),
   );
-  const found = matches.every(({ isSecondary }) => isSecondary)
-    ? matches
-    : matches.filter(({ isSecondary }) => !isSecondary);
+  const homes = matches.filter(({ isSecondary }) => !isSecondary);
+  const found = homes.length ? homes : matches;
   if (found.length > 1) {
     const choices = await access.list(found, MAX_CHOICES);
     throw new Error(`${name} is defined more than once. Add \`filePath\` and \`anchor\` or \`line\`:\n${choices}`);
   }
   if (found[0]) return { file: await access.open(found[0].file), line: found[0].line };
+  if (!file) throw new Error(`Found no definition of ${name}. Add \`filePath\`.`);
   const holdsName = (text: string): boolean =>
-    !/^\s*(?:\/\/|\/?\*|# )/.test(text) && wordsOf(text).some((word) => word.name === name);
-  const line = file ? linesOf(readText(file) ?? "").findIndex(holdsName) + 1 : 0;
-  if (file && line) return { file, line };
-  throw new Error(
-    file ? `${access.nameOf(file)} does not hold ${name}.` : `Found no definition of ${name}. Add \`filePath\`.`,
-  );
+    !COMMENT_LINE.test(text) && wordsOf(text).some((word) => word.name === name);
+  const line = linesOf(readText(file) ?? "").findIndex(holdsName) + 1;
+  if (!line) throw new Error(`${access.nameOf(file)} does not hold ${name}.`);
+  return { file, line };
 }
+
+/** Whether a definition lies within `owner`, or names it first, as a method does in Go and C++. */
+const belongsTo = (owner: string, name: string, { start, end, header }: Definition, inFile: Definition[]): boolean =>
+  inFile.some((outer) => outer.name === owner && outer.start <= start && end <= outer.end) ||
+  wordsOf(header.slice(0, header.lastIndexOf(name))).some((word) => word.name === owner);

@@ -1,5 +1,6 @@
-import type { Diagnostic, Position, TextEdit } from "vscode-languageserver-protocol";
+import type { Diagnostic } from "vscode-languageserver-protocol";
 import { clip } from "../../core/text.ts";
+import type { Hit } from "../edit/index.ts";
 
 const SEVERITY_NAMES = ["", "error", "warning", "information", "hint"];
 const MAX_MESSAGE = 400;
@@ -16,14 +17,10 @@ export const messageText = ({ message }: Diagnostic): string => (typeof message 
 /** From 1, for an error, to 4. A diagnostic without one counts as an error. */
 export const severityOf = ({ severity }: Diagnostic): number => severity ?? 1;
 
-export const describeDiagnostic = (diagnostic: Diagnostic): string =>
-  `${SEVERITY_NAMES[severityOf(diagnostic)]}: ${clip(messageText(diagnostic), MAX_MESSAGE)}`;
+/** A diagnostic at its place, as it is listed. */
+export type Problem = Hit & { diagnostic: Diagnostic };
 
-/** The protocol's edits, as offsets into `text`. */
-export function splicesOf(text: string, edits: TextEdit[]): { start: number; end: number; text: string }[] {
-  const lines = linesOf(text);
-  const starts = [0, ...[...text.matchAll(/\r\n?|\n/g)].map((match) => match.index + match[0].length)];
-  const offset = ({ line, character }: Position): number =>
-    (starts[line] ?? text.length) + Math.min(character, lines[line]?.length ?? 0);
-  return edits.map(({ range, newText }) => ({ start: offset(range.start), end: offset(range.end), text: newText }));
+export function problemIn(file: string, diagnostic: Diagnostic): Problem {
+  const note = `${SEVERITY_NAMES[severityOf(diagnostic)]}: ${clip(messageText(diagnostic), MAX_MESSAGE)}`;
+  return { file, line: diagnostic.range.start.line + 1, note, diagnostic };
 }

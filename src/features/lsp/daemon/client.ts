@@ -17,80 +17,71 @@ const RETRY_MS = 15;
 const ATTEMPTS = 3;
 const MAX_SOCKET_PATH = 103;
 
-/** Reaches the user's one daemon, starting or replacing it as needed. */
-export class DaemonClient {
-  private readonly path = socketAddress(socketPath());
+const address = (): string => socketAddress(socketPath());
 
-  constructor(private readonly store: Store) {}
+/** The servers that are running. This starts no daemon. */
+export const runningServers = async (store: Store, signal: AbortSignal): Promise<Running[]> =>
+  liveDaemon(store) ? askDaemon(store, { kind: "status" }, signal) : [];
 
-  /** Starts no daemon. */
-  async running(signal: AbortSignal): Promise<Running[]> {
-    return this.owner() ? this.ask({ kind: "status" }, signal) : [];
+/** Asks the user's one daemon, starting or replacing it as needed. */
+export async function askDaemon<Result>(store: Store, request: Request, signal: AbortSignal): Promise<Result> {
+  if (Buffer.byteLength(address()) > MAX_SOCKET_PATH)
+    throw new Error(`${address()} is too long for a socket. Set XDG_STATE_HOME to a shorter path.`);
+  // No request changes anything, so one that a dying daemon dropped can be sent again.
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    // The store's transaction lets only one of many racing clients start a daemon.
+    const daemon = liveDaemon(store) ?? store.transaction(() => liveDaemon(store) ?? startDaemon(store));
+    const line = await exchange(daemon, request, signal);
+    signal.throwIfAborted();
+    if (!line.endsWith("}\n")) continue;
+    const reply: Reply = JSON.parse(line);
+    if ("error" in reply) throw new Error(reply.error);
+    return reply.result as Result;
   }
+  throw new Error("the language-server daemon does not answer");
+}
 
-  async ask<Result>(request: Request, signal: AbortSignal): Promise<Result> {
-    if (Buffer.byteLength(this.path) > MAX_SOCKET_PATH)
-      throw new Error(`${this.path} is too long for a socket. Set XDG_STATE_HOME to a shorter path.`);
-    // No request changes anything, so one that a dying daemon dropped can be sent again.
-    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-      const line = await this.exchange(request, signal);
-      signal.throwIfAborted();
-      if (!line.endsWith("}\n")) continue;
-      const reply: Reply = JSON.parse(line);
-      if ("error" in reply) throw new Error(reply.error);
-      return reply.result as Result;
+/** What the daemon sent before it hung up, died or had to be ended. */
+async function exchange(daemon: Owner, request: Request, signal: AbortSignal): Promise<string> {
+  let socket: Socket | undefined;
+  const hangUp = (): void => void socket?.destroy();
+  const timers = [
+    setTimeout(() => socket?.bytesRead || (isAlive(daemon) && process.kill(daemon.pid, "SIGKILL")), GREETING_MS),
+    // The daemon times its servers itself. This is for a daemon that hangs after its greeting.
+    setTimeout(hangUp, GREETING_MS + ("timeoutMs" in request ? 2 * request.timeoutMs : 0)),
+  ];
+  signal.addEventListener("abort", hangUp);
+  try {
+    for (; !signal.aborted && isAlive(daemon); await delay(RETRY_MS)) {
+      socket = connect(address()).on("error", () => {});
+      if (!(await once(socket, "connect", { signal }).catch(() => false))) continue;
+      socket.write(`${JSON.stringify(request)}\n`);
+      return await text(socket).catch(() => "");
     }
-    throw new Error("the language-server daemon does not answer");
+    return "";
+  } finally {
+    for (const timer of timers) clearTimeout(timer);
+    signal.removeEventListener("abort", hangUp);
   }
+}
 
-  /** What the daemon sent before it hung up, died or had to be ended. */
-  private async exchange(request: Request, signal: AbortSignal): Promise<string> {
-    let socket: Socket | undefined;
-    const owner = this.ensureStarted();
-    const hangUp = (): void => void socket?.destroy();
-    const timers = [
-      setTimeout(() => socket?.bytesRead || (isAlive(owner) && process.kill(owner.pid, "SIGKILL")), GREETING_MS),
-      // The daemon times its servers itself. This is for a daemon that hangs after its greeting.
-      setTimeout(hangUp, GREETING_MS + ("timeoutMs" in request ? 2 * request.timeoutMs : 0)),
-    ];
-    signal.addEventListener("abort", hangUp);
-    try {
-      for (; !signal.aborted && isAlive(owner); await delay(RETRY_MS)) {
-        socket = connect(this.path).on("error", () => {});
-        if (!(await once(socket, "connect", { signal }).catch(() => false))) continue;
-        socket.write(`${JSON.stringify(request)}\n`);
-        return await text(socket).catch(() => "");
-      }
-      return "";
-    } finally {
-      for (const timer of timers) clearTimeout(timer);
-      signal.removeEventListener("abort", hangUp);
-    }
-  }
+function liveDaemon(store: Store): Owner | undefined {
+  const daemon = store.records<Owner>("lsp-daemon").get(address());
+  return daemon && isAlive(daemon) ? daemon : undefined;
+}
 
-  private owner(): Owner | undefined {
-    const owner = this.store.records<Owner>("lsp-daemon").get(this.path);
-    return owner && isAlive(owner) ? owner : undefined;
-  }
-
-  /** The store's transaction lets only one of many racing clients start a daemon. */
-  private ensureStarted(): Owner {
-    return this.owner() ?? this.store.transaction(() => this.owner() ?? this.start());
-  }
-
-  private start(): Owner {
-    const child = spawn(process.execPath, [join(packageRoot(), "dist", "lsp-daemon.js")], {
-      // Not the project, whose bunfig.toml and .env Bun would load.
-      cwd: stateFolder(),
-      // A host that was compiled with Bun then acts as Bun itself.
-      env: { ...unsupervisedEnv(), BUN_BE_BUN: "1" },
-      detached: true,
-      windowsHide: true,
-      stdio: "ignore",
-    });
-    child.on("error", () => {}).unref();
-    const owner = processWithId(child.pid ?? -1);
-    this.store.records<Owner>("lsp-daemon").put(this.path, "", owner);
-    return owner;
-  }
+function startDaemon(store: Store): Owner {
+  const child = spawn(process.execPath, [join(packageRoot(), "dist", "lsp-daemon.js")], {
+    // Not the project, whose bunfig.toml and .env Bun would load.
+    cwd: stateFolder(),
+    // A host that was compiled with Bun then acts as Bun itself.
+    env: { ...unsupervisedEnv(), BUN_BE_BUN: "1" },
+    detached: true,
+    windowsHide: true,
+    stdio: "ignore",
+  });
+  child.on("error", () => {}).unref();
+  const daemon = processWithId(child.pid ?? -1);
+  store.records<Owner>("lsp-daemon").put(address(), "", daemon);
+  return daemon;
 }

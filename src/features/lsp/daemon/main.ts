@@ -4,14 +4,13 @@ import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 import { isWindows, socketAddress } from "../../../core/system/windows.ts";
 import { messageOf } from "../../../core/text.ts";
-import { Pool } from "./pool.ts";
+import { runJob, running, stopIdle } from "./pool.ts";
 import { type Reply, type Request, socketPath } from "./protocol.ts";
 
 const TICK_MS = 250;
 /** How long the daemon stays with no server, which covers the wait for the client that started it. */
 const LINGER_MS = 2000;
 
-const pool = new Pool();
 const path = socketPath();
 let clients = 0;
 let lastNeeded = Date.now();
@@ -19,7 +18,7 @@ let lastNeeded = Date.now();
 async function answer(line: string, signal: AbortSignal): Promise<Reply> {
   try {
     const request: Request = JSON.parse(line);
-    return { result: request.kind === "status" ? pool.running() : await pool.run(request, signal) };
+    return { result: request.kind === "status" ? running() : await runJob(request, signal) };
   } catch (error) {
     return { error: messageOf(error) };
   }
@@ -47,8 +46,8 @@ createServer(serve).listen(socketAddress(path), () => {
   // A named pipe leaves no file to watch.
   if (isWindows()) writeFileSync(path, "");
   setInterval(() => {
-    pool.reap();
-    const unneeded = !clients && !pool.running().length && Date.now() - lastNeeded > LINGER_MS;
+    stopIdle();
+    const unneeded = !clients && !running().length && Date.now() - lastNeeded > LINGER_MS;
     // Without its socket nobody can reach the daemon. Each server's watchdog ends it when this process goes.
     if (!unneeded && existsSync(path)) return;
     rmSync(path, { force: true });

@@ -18,24 +18,29 @@ export interface Launch {
   initialization: Record<string, unknown>;
 }
 
-export interface Job {
-  launch: Launch;
-  /** The client's environment, for a server that has to be started. */
-  env: NodeJS.ProcessEnv;
-  idleMs: number;
-  timeoutMs: number;
-  /** The files that the job is about. */
-  files: string[];
+interface Files {
+  /** The file that the job is about. */
+  file: string;
+  /** Files that the server must have open besides. */
+  others?: string[];
   /** Texts that stand in for the files on disk during this job. */
   texts?: Record<string, string>;
   /** An earlier report on these very texts will do, if no other file has changed since. */
   mayRecall?: boolean;
 }
 
-export type Task = { kind: "warm" } | { kind: "diagnose" } | { kind: "request"; method: string; params: object };
+export type Task = Files & ({ kind: "warm" | "diagnose" } | { kind: "request"; method: string; params: object });
+
+export type Job = Task & {
+  launch: Launch;
+  /** The client's environment, for a server that has to be started. */
+  env: NodeJS.ProcessEnv;
+  idleMs: number;
+  timeoutMs: number;
+};
 
 /** A connection carries one of these as a line of JSON. The daemon sends an empty line at once, and then a `Reply`. */
-export type Request = { kind: "status" } | (Task & Job);
+export type Request = { kind: "status" } | Job;
 
 export type Reply = { result: unknown } | { error: string };
 

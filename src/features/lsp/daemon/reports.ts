@@ -89,11 +89,9 @@ export class Reports {
       const { pushed, unanswered } = document;
       const due = pushed ? pushed.at + (pushed.exact || unanswered <= 0 ? SETTLED_MS : DOUBTFUL_MS) : deadline;
       if (Date.now() < due && Date.now() < deadline) {
-        const news = once(this.events, "news", { signal: AbortSignal.timeout(Math.max(1, due - Date.now())) });
-        await this.connection.unlessEnded(
-          news.catch(() => {}),
-          signal,
-        );
+        const timeout = AbortSignal.timeout(Math.max(1, due - Date.now()));
+        const newsOrDue = once(this.events, "news", { signal: timeout }).catch(() => {});
+        await this.connection.unlessEnded(newsOrDue, signal);
       } else if (pushed && Date.now() >= due) {
         document.unanswered = 0;
         return pushed.diagnostics;

@@ -21,16 +21,9 @@ const position = ({ line, offset }: Place): Position => ({ line: line - 1, chara
  * The tsserver behind it answers exactly.
  */
 export async function askTsserver(connection: Connection, file: string, signal?: AbortSignal): Promise<Diagnostic[]> {
-  const answers = await Promise.all(
-    ["syntacticDiagnosticsSync", "semanticDiagnosticsSync"].map((command) =>
-      connection.request<Answer | null>(
-        "workspace/executeCommand",
-        { command: TSSERVER_COMMAND, arguments: [command, { file }] },
-        signal,
-      ),
-    ),
-  );
-  return answers.flatMap((answer) => {
+  const ask = async (check: string): Promise<Diagnostic[]> => {
+    const params = { command: TSSERVER_COMMAND, arguments: [check, { file }] };
+    const answer = await connection.request<Answer | null>("workspace/executeCommand", params, signal);
     if (!answer?.body) throw new Error(`${connection.launch.id} gave no report`);
     return answer.body.map(({ start, end, text, code, category }) => ({
       range: { start: position(start), end: position(end) },
@@ -38,5 +31,6 @@ export async function askTsserver(connection: Connection, file: string, signal?:
       code,
       severity: SEVERITIES[category],
     }));
-  });
+  };
+  return (await Promise.all(["syntacticDiagnosticsSync", "semanticDiagnosticsSync"].map(ask))).flat();
 }

@@ -6,7 +6,7 @@ import { handles } from "../servers.ts";
 import type { Connection } from "./connection.ts";
 import { DELETED, Disk } from "./disk.ts";
 import { type Document, Documents } from "./documents.ts";
-import type { Job, Task } from "./protocol.ts";
+import type { Job } from "./protocol.ts";
 import { Reports } from "./reports.ts";
 
 const KEPT_OPEN = 40;
@@ -18,7 +18,7 @@ export class Workspace {
   private readonly reports: Reports;
   private readonly disk: Disk;
   /** What one edit left is what the next one finds, which saves checking it again. */
-  private readonly recent = new Map<string, Diagnostic[][]>();
+  private readonly recent = new Map<string, Diagnostic[]>();
 
   constructor(private readonly connection: Connection) {
     this.documents = new Documents(connection);
@@ -26,34 +26,36 @@ export class Workspace {
     this.disk = new Disk(connection.launch);
   }
 
-  async run(job: Job & Task, signal: AbortSignal): Promise<unknown> {
+  async run(job: Job, signal: AbortSignal): Promise<unknown> {
     signal.throwIfAborted();
-    if (job.kind === "warm" && job.files.every((file) => this.documents.open.has(file))) return null;
+    if (job.kind === "warm" && this.documents.open.has(job.file)) return null;
     const recalled = job.mayRecall && this.recent.get(this.stateOf(job));
     if (recalled) return recalled;
     await this.connection.unlessEnded(this.connection.ready, signal);
-    const documents = await this.synchronise(job);
+    const files = [...new Set([job.file, ...(job.others ?? [])])];
+    await this.synchronise(files, job);
+    const documents = files.map((file) => this.documents.use(file));
+    const document = documents[0] as Document;
     if (job.kind === "warm") {
       // Not awaited, so that an edit does not queue behind it.
-      for (const document of documents) this.reports.pull(document)?.catch(() => {});
+      this.reports.pull(document)?.catch(() => {});
       return null;
     }
     if (job.kind === "request") {
       await this.reports.parsed(documents, signal);
       return this.connection.request(job.method, job.params, signal);
     }
-    const reports: Diagnostic[][] = [];
-    for (const document of documents) reports.push(await this.reports.fresh(document, job.timeoutMs, signal));
-    this.recent.set(this.stateOf(job), reports);
+    const report = await this.reports.fresh(document, job.timeoutMs, signal);
+    this.recent.set(this.stateOf(job), report);
     for (const old of [...this.recent.keys()].slice(0, -KEPT_REPORTS)) this.recent.delete(old);
-    return reports;
+    return report;
   }
 
-  private stateOf({ files, texts = {} }: Job): string {
-    return digest(JSON.stringify([files, texts, this.disk.stateWithout(texts)]));
+  private stateOf({ file, texts = {} }: Job): string {
+    return digest(JSON.stringify([file, texts, this.disk.stateWithout(texts)]));
   }
 
-  private async synchronise({ files, texts = {}, launch }: Job): Promise<Document[]> {
+  private async synchronise(files: string[], { texts = {}, launch }: Job): Promise<void> {
     const { open } = this.documents;
     const spare = [...open.keys()].filter((file) => !files.includes(file) && !(file in texts));
     const onDisk = await this.disk.changes([...open.keys(), ...files]);
@@ -77,6 +79,5 @@ export class Workspace {
       document.outdated ||= wasOpen.has(document.file) && changed.size > Number(changed.has(document.file));
     }
     for (const file of spare.slice(0, -KEPT_OPEN)) this.documents.close(file);
-    return files.map((file) => this.documents.use(file));
   }
 }
