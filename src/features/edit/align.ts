@@ -50,13 +50,8 @@ export function align(before: string[], after: string[]): Int32Array {
   const movedCleanly = ({ from, to, length }: Run): boolean => {
     if (a.subarray(from, from + length).some((text) => (inB[text] as number) > (inA[text] as number))) return false;
     const inItsPlace = from ? (targets[from - 1] as number) + 1 : 0;
-    return ![
-      targets[from - 1],
-      targets[from + length],
-      sources[to - 1],
-      sources[to + length],
-      sources[inItsPlace],
-    ].includes(NONE);
+    const around = [targets[from - 1], targets[from + length], sources[to - 1], sources[to + length]];
+    return !around.includes(NONE) && sources[inItsPlace] !== NONE;
   };
   for (const run of neighboured) {
     // The repeated lines at its ends may as well belong to its neighbours.
@@ -77,11 +72,8 @@ function numbered(before: string[], after: string[]): Record<"a" | "b" | "inA" |
     const converted = new Int32Array(lines.length);
     const counts = new Int32Array(before.length + after.length);
     lines.forEach((line, index) => {
-      let number = numbers.get(line);
-      if (number === undefined) {
-        number = numbers.size;
-        numbers.set(line, number);
-      }
+      const number = numbers.get(line) ?? numbers.size;
+      if (number === numbers.size) numbers.set(line, number);
       converted[index] = number;
       counts[number] = (counts[number] as number) + 1;
     });

@@ -6,15 +6,14 @@ import type { LineEdit } from "./request.ts";
 import { leadingAnchor } from "./tags.ts";
 import { MAX_SHOWN_CHARACTERS, type View } from "./view.ts";
 
+const MAX_REASONS = 10;
+
 /** At one place, what follows the line above comes first, then what precedes the line below, then that line. */
 const rank = ({ op }: LineEdit): number => (op === "append" ? 0 : op === "prepend" ? 1 : 2);
 
 /** The file after a batch of edits. Throws one `Refusal` for all of them that cannot be placed. */
 export function reviseByAnchors(view: View, edits: MeasuredEdit[]): Revision {
-  refusePastedAnchors(
-    view,
-    edits.flatMap(({ lines }) => lines),
-  );
+  for (const { lines } of edits) refusePastedAnchors(view, lines);
   const refusals: Refusal[] = [];
   const placed = edits.flatMap((edit) => {
     try {
@@ -26,11 +25,9 @@ export function reviseByAnchors(view: View, edits: MeasuredEdit[]): Revision {
     }
   });
   if (refusals.length) {
-    const reasons = new Set(refusals.map(({ message }) => message));
-    throw new Refusal(
-      [...reasons].slice(0, 10).join("\n"),
-      refusals.flatMap(({ lines }) => lines),
-    );
+    const reasons = [...new Set(refusals.map(({ message }) => message))].slice(0, MAX_REASONS);
+    const lines = refusals.flatMap((refusal) => refusal.lines);
+    throw new Refusal(reasons.join("\n"), lines);
   }
   placed.sort((a, b) => a.start - b.start || rank(a.edit) - rank(b.edit));
   placed.reduce((above, below) => {
@@ -53,16 +50,16 @@ function place(view: View, edit: MeasuredEdit): Omit<Splice, "lines"> {
   const { op, pos } = edit;
   if (op !== "append" && op !== "prepend") {
     const range = verifiedRange(view, edit);
+    refuseBlindReplacement(view, range, edit.lines);
     return { ...range, anchor: range.start };
   }
-  const last = view.ids.length - 1;
-  const edge = op === "append" ? last : 0;
+  const edge = op === "append" ? view.ids.length - 1 : 0;
   const anchor = pos ? verifiedRange(view, { ...edit, end: pos }).start : edge;
   const gap = op === "append" ? anchor + 1 : anchor;
   return { start: gap, end: gap, anchor };
 }
 
-function verifiedRange(view: View, { op, pos = "", end = pos, lines, blockLines }: MeasuredEdit): Range {
+function verifiedRange(view: View, { pos = "", end = pos, blockLines }: MeasuredEdit): Range {
   const [first, last] = [view.locate(pos), view.locate(end)];
   if (!first || !last || first.index < 0 || last.index < 0) {
     const [anchor, found] = first && first.index >= 0 ? [end, last] : [pos, first];
@@ -80,7 +77,6 @@ function verifiedRange(view: View, { op, pos = "", end = pos, lines, blockLines 
     const where = blockLines ? `of the block at ${pos}` : `between ${pos} and ${end}`;
     throw new Refusal(`Lines ${where} have changed, or were not shown.`, [range]);
   }
-  if (op !== "append" && op !== "prepend") refuseBlindReplacement(view, range, lines);
   return range;
 }
 
@@ -88,14 +84,11 @@ function verifiedRange(view: View, { op, pos = "", end = pos, lines, blockLines 
 function refuseBlindReplacement(view: View, { start, end }: Range, replacement: string[]): void {
   const hasPlaceholder = replacement.some((line) => line.includes("\uFFFD"));
   for (const [offset, line] of view.document.lines.slice(start, end).entries()) {
-    const advice = "Change part of it with oldString and newString.";
-    if (line.length > MAX_SHOWN_CHARACTERS && toText(line).length > MAX_SHOWN_CHARACTERS) {
-      throw new Refusal(`Line ${start + offset + 1} was shown cut short, so it cannot be replaced. ${advice}`);
-    }
-    if (hasPlaceholder && !isUtf8(Buffer.from(line, "latin1"))) {
-      throw new Refusal(
-        `Line ${start + offset + 1} has bytes that are not UTF-8, which \uFFFD would destroy. ${advice}`,
-      );
-    }
+    const refusal = (why: string): Refusal =>
+      new Refusal(`Line ${start + offset + 1} ${why}. Change part of it with oldString and newString.`);
+    if (line.length > MAX_SHOWN_CHARACTERS && toText(line).length > MAX_SHOWN_CHARACTERS)
+      throw refusal("was shown cut short, so it cannot be replaced");
+    if (hasPlaceholder && !isUtf8(Buffer.from(line, "latin1")))
+      throw refusal("has bytes that are not UTF-8, which \uFFFD would destroy");
   }
 }

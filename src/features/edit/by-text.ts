@@ -8,9 +8,6 @@ import type { View } from "./view.ts";
 const TRAILING_SPACE = /(?<![ \t])[ \t]+$/;
 const OUTER_SPACE = /^[ \t]+|(?<![ \t])[ \t]+$/g;
 
-/** Offsets in the file's text with each ending as one `\n`. */
-type Match = Range;
-
 /** The file after `oldString` is replaced. Line endings need not match, and nor, failing that, need trailing spaces. */
 export function reviseByText(view: View, oldString: string, newString: string, replaceAll = false): Revision {
   const { document } = view;
@@ -18,6 +15,7 @@ export function reviseByText(view: View, oldString: string, newString: string, r
   refusePastedAnchors(view, newString.split("\n"));
   if (!wanted && document.lines.length) throw new Refusal("oldString is empty. To replace a whole file, use write.");
 
+  // Matches are ranges of characters in this text, where each ending is one `\n`.
   const flat = document.lines.join("\n") + (document.endings.at(-1) ? "\n" : "");
   const starts = [0];
   for (const line of document.lines) starts.push((starts.at(-1) as number) + line.length + 1);
@@ -56,8 +54,8 @@ export function reviseByText(view: View, oldString: string, newString: string, r
 }
 
 /** Matches that overlap make a single replacement ambiguous too. */
-function exactMatches(text: string, wanted: string, apart: boolean): Match[] {
-  const matches: Match[] = [];
+function exactMatches(text: string, wanted: string, apart: boolean): Range[] {
+  const matches: Range[] = [];
   for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + (apart ? wanted.length : 1))) {
     matches.push({ start: at, end: at + wanted.length });
   }
@@ -65,7 +63,7 @@ function exactMatches(text: string, wanted: string, apart: boolean): Match[] {
 }
 
 /** Whole lines that differ only in their trailing spaces. Throws for ones that are indented another way. */
-function looseMatches({ lines }: Document, starts: number[], wanted: string, size: number): Match[] {
+function looseMatches({ lines }: Document, starts: number[], wanted: string, size: number): Range[] {
   const want = wanted.replace(/\n$/, "").split("\n");
   const found = runsOf(lines, want, TRAILING_SPACE);
   const indented = found.length ? [] : runsOf(lines, want, OUTER_SPACE);

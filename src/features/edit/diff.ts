@@ -14,22 +14,17 @@ export async function unifiedDiff(path: string, before: Buffer | undefined, afte
 
   const skipped = Math.max(head - CONTEXT, 0);
   const middle = (lines: string[]): string => lines.slice(skipped, lines.length - tail + CONTEXT).join("");
-  const compare = (from: string, to: string, maxEditLength: number): ReturnType<typeof structuredPatch> | undefined =>
-    structuredPatch(path, path, from, to, undefined, undefined, { context: CONTEXT, maxEditLength });
+  const limits = { context: CONTEXT, maxEditLength: MAX_EDITS };
+  const found = structuredPatch(path, path, middle(a), middle(b), undefined, undefined, limits)?.hunks;
+  for (const hunk of found ?? []) {
+    hunk.oldStart += skipped;
+    hunk.newStart += skipped;
+  }
   const marked = (lines: string[], mark: string): string[] =>
     lines.slice(head, lines.length - tail).map((line) => mark + line.replace(/\n$/, ""));
-  const hunks = compare(middle(a), middle(b), MAX_EDITS)?.hunks.map((hunk) => ({
-    ...hunk,
-    oldStart: hunk.oldStart + skipped,
-    newStart: hunk.newStart + skipped,
-  })) ?? [
-    {
-      oldStart: head + 1,
-      newStart: head + 1,
-      oldLines: a.length - head - tail,
-      newLines: b.length - head - tail,
-      lines: [...marked(a, "-"), ...marked(b, "+")],
-    },
+  const [oldLines, newLines] = [a.length - head - tail, b.length - head - tail];
+  const hunks = found ?? [
+    { oldStart: head + 1, newStart: head + 1, oldLines, newLines, lines: [...marked(a, "-"), ...marked(b, "+")] },
   ];
   return formatPatch({ oldFileName: path, newFileName: path, oldHeader: undefined, newHeader: undefined, hunks });
 }

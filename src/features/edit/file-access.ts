@@ -23,9 +23,7 @@ export class FileAccess {
     this.directory = belay.directoryOf(context.session);
   }
 
-  nameOf(path: string): string {
-    return this.belay.nameFor(this.context.session, path);
-  }
+  readonly nameOf = (path: string): string => this.belay.nameFor(this.context.session, path);
 
   /** The real path of the file or folder that an argument names. Throws unless the model may read it. */
   async open(name: string): Promise<string> {

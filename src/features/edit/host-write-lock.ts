@@ -1,4 +1,5 @@
 import type { Belay } from "../../core/belay.ts";
+import { writesFiles } from "../../core/events.ts";
 import type { Hook } from "../../core/feature.ts";
 import { perSession, type Session } from "../../core/session.ts";
 import { realPath } from "../../core/system/files.ts";
@@ -38,7 +39,7 @@ export function hostWriteLock(belay: Belay): Hook {
     // The lock has a limit of its own.
     timeoutMs: Number.POSITIVE_INFINITY,
     async beforeTool({ session, call }) {
-      if (!["edit", "write", "patch"].includes(call.kind) || belay.kit.toolNames.includes(call.name)) return;
+      if (!writesFiles(call) || belay.kit.toolNames.includes(call.name)) return;
       const write: Write = { files: [], ended: new AbortController() };
       writes(session).set(call.id, write);
       try {

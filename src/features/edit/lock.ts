@@ -13,8 +13,6 @@ interface Terms {
   sharedAs?: string;
 }
 
-let self: Owner | undefined;
-
 const locksIn = (store: Store): Records<Owner & Pick<Terms, "sharedAs">> => store.records("file-lock");
 
 /** Waits until no other call, in any of the user's Belay processes, holds one of these files, and takes them all. */
@@ -31,8 +29,7 @@ export async function lock(
   };
   const take = (): boolean => {
     if (files.some(isHeld)) return false;
-    self ??= thisProcess();
-    for (const file of files) locks.put(file, "", { ...self, sharedAs });
+    for (const file of files) locks.put(file, "", { ...thisProcess(), sharedAs });
     return true;
   };
   const since = Date.now();

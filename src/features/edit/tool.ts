@@ -28,12 +28,12 @@ export function editTool(belay: Belay): Tool {
     description: fill(description),
     input: requestSchema(fileArgument),
     mend: (args) => mendRequest(args, fileArgument),
-    execute: (request, context) =>
-      editFile(belay, context, resolve(belay.directory, String(request[fileArgument])), request),
+    execute: (request, context) => editFile(belay, context, request),
   });
 }
 
-async function editFile(belay: Belay, context: ToolContext, path: string, request: EditRequest): Promise<ToolResult> {
+async function editFile(belay: Belay, context: ToolContext, request: EditRequest): Promise<ToolResult> {
+  const path = resolve(belay.directory, String(request[belay.host.can.fileArgument]));
   const view = viewOf(belay, context.session, path);
   const anchored = usesAnchors(belay, context.session);
   let draft!: Draft;

@@ -6,7 +6,7 @@ export const MAX_SHOWN_CHARACTERS = 2000;
 const MAX_ANCHORS = 200_000;
 const NEVER = 0x7fffffff;
 
-export interface Located {
+interface Located {
   /** Where the line is now, from 0, or -1 if it changed or cannot be told from others like it. */
   index: number;
   round: number;
@@ -98,8 +98,8 @@ export class View {
     return Math.min(number, this.ids.length) - 1;
   }
 
-  /** The first of these lines that had not been shown in its present place by a round, or -1. */
-  firstUnseen({ start, end }: Range, byRound = NEVER - 1): number {
+  /** The first of these lines, or of all, that had not been shown in its present place by a round, or -1. */
+  firstUnseen({ start, end }: Range = { start: 0, end: this.ids.length }, byRound = NEVER - 1): number {
     const offset = this.shownIn.subarray(start, end).findIndex((round) => round > byRound);
     return offset < 0 ? -1 : start + offset;
   }

@@ -29,7 +29,7 @@ export function writeGuard(belay: Belay): Hook {
     const last = known(session, path);
     if (last === fingerprint(path)) return void refusePastedAnchors(view, content.split("\n"));
     if (last) return `${path} has changed since you read it.`;
-    const unseen = view.firstUnseen({ start: 0, end: view.ids.length });
+    const unseen = view.firstUnseen();
     return unseen > 0
       ? `You have not read ${path} from line ${unseen + 1}.`
       : `${path} exists, and you have not read it.`;
@@ -40,7 +40,7 @@ export function writeGuard(belay: Belay): Hook {
     const view = viewIfText(belay, session, path);
     // A model that gets no anchors has seen these lines all the same.
     const unlisted = view && anchorRead(view, output) === output;
-    if (!view || unlisted || view.firstUnseen({ start: 0, end: view.ids.length }) < 0) {
+    if (!view || unlisted || view.firstUnseen() < 0) {
       remember(belay, session, path, { known: fingerprint(path) });
     }
   }
