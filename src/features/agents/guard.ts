@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Belay } from "../../core/belay.ts";
-import type { ToolCall } from "../../core/events.ts";
+import { type ToolCall, writesFiles } from "../../core/events.ts";
 import type { Access, Hook } from "../../core/feature.ts";
 import type { Session } from "../../core/session.ts";
 import { realPath } from "../../core/system/files.ts";
@@ -79,7 +79,7 @@ export function roleGuard(belay: Belay): Hook {
     if (call.kind === "task") return refuseTask(session, call);
     const access = accessOf(belay, session);
     if (access === "write") return undefined;
-    if (["edit", "write", "patch"].includes(call.kind)) return refuseWrite(session, access, call.paths);
+    if (writesFiles(call)) return refuseWrite(session, access, call.paths);
     if (call.kind === "shell") return refuseCommand(session, access, call.command ?? "");
     return call.kind === "other" ? refuseTool(session, access, call.name) : undefined;
   }

@@ -11,10 +11,6 @@ export function overridesHook(belay: Belay): Hook {
   const told = perSession(() => new Set<string>());
   let checked = false;
 
-  async function reportStrays(session: Session): Promise<void> {
-    for (const problem of strays(belay, await belay.host.agents())) belay.warn(problem, session);
-  }
-
   /** Belay does not hold the prompts of the host's agents, so an addition goes into the conversation. */
   function addition({ agent = "" }: Session): string | undefined {
     const isHosts = belay.kit.team.hostAgents.some(({ name, prompt }) => name === agent && !prompt);
@@ -24,7 +20,8 @@ export function overridesHook(belay: Belay): Hook {
   return {
     name: "agent-overrides",
     async route({ session }) {
-      if (!checked && Object.keys(agents).length) await reportStrays(session);
+      if (checked || !Object.keys(agents).length) return;
+      for (const problem of strays(belay, await belay.host.agents())) belay.warn(problem, session);
       checked = true;
     },
     prompt({ session }) {

@@ -1,5 +1,6 @@
 import type { Access, Agent } from "../../core/feature.ts";
 import type { ModelRef } from "../../core/session.ts";
+import { paragraphs } from "../../core/text.ts";
 import { type Family, familyOf } from "../models/index.ts";
 import claude from "./families/claude.md";
 import gemini from "./families/gemini.md";
@@ -35,20 +36,13 @@ export interface Role {
 
 const RESEARCHERS = ["explore", "librarian"];
 
-const lead = (description: string, ...brief: string[]): Role => ({
-  description,
-  mode: "primary",
-  access: "write",
-  brief,
-});
+function lead(description: string, ...brief: string[]): Role {
+  return { description, mode: "primary", access: "write", brief };
+}
 
-const adviser = (description: string, prompt: string, delegates: string[] = []): Role => ({
-  description,
-  mode: "subagent",
-  access: "read",
-  brief: [prompt],
-  delegates,
-});
+function adviser(description: string, prompt: string, delegates: string[] = []): Role {
+  return { description, mode: "subagent", access: "read", brief: [prompt], delegates };
+}
 
 export const ROLES: Record<string, Role> = {
   sisyphus: lead("Answers, or leads the work to a verified end", sisyphus, delegating, craft),
@@ -72,15 +66,12 @@ export const ROLES: Record<string, Role> = {
 
 const FAMILIES: Record<Family, string> = { claude, gpt, gemini, kimi, other };
 
-export const paragraphs = (...parts: (string | undefined)[]): string =>
-  parts.flatMap((part) => part?.trim() || []).join("\n\n");
-
 export const roster = (): Agent[] =>
   Object.entries(ROLES).map(([name, { description, mode, access, brief }]) => ({
     name,
     description,
     mode,
     access,
-    prompt: paragraphs(...brief, base),
+    prompt: paragraphs(...[...brief, base].map((part) => part.trim())),
     guidance: (model: ModelRef) => FAMILIES[familyOf(model.id)].trim(),
   }));

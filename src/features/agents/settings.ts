@@ -59,10 +59,7 @@ function currentName(name: unknown): unknown {
 export function fromIncumbent(settings: Json): void {
   const switches = settings.sisyphus_agent ?? settings.omo_agent;
   if (isObject(switches)) {
-    const off = [
-      switches.disabled ? ["sisyphus"] : [],
-      switches.planner_enabled === false ? ["prometheus"] : [],
-    ].flat();
+    const off = [switches.disabled && "sisyphus", switches.planner_enabled === false && "prometheus"].filter(Boolean);
     if (off.length) settings.disabled_agents = [settings.disabled_agents ?? [], off].flat();
     delete switches.disabled;
     delete switches.planner_enabled;

@@ -1,9 +1,11 @@
 import type { Belay } from "../../core/belay.ts";
 import { promptSetting } from "../../core/config/prompt-setting.ts";
 import { coreSettings } from "../../core/config/schema.ts";
+import { distinct } from "../../core/distinct.ts";
 import type { Agent, AgentChanges, PermissionRule, Team } from "../../core/feature.ts";
+import { paragraphs } from "../../core/text.ts";
 import { CATEGORY_AGENT, Wishes } from "../models/index.ts";
-import { paragraphs, ROLES, type Role } from "./roster.ts";
+import { ROLES, type Role } from "./roster.ts";
 import { agentSettings, type Override } from "./settings.ts";
 
 const BEYOND_READING = ["bash", "grep", "glob", "webfetch", "websearch", "todowrite", "skill", "belay"];
@@ -17,6 +19,8 @@ export function assemble(belay: Belay, offered: Agent[]): Team {
   ]);
   const wishes = new Wishes(belay);
   const text = (name: string, key: string): string | undefined => promptSetting(belay, ["agents", name, key]);
+  const withAppendix = (name: string, prompt: string): string =>
+    paragraphs(prompt.trim(), text(name, "prompt_append")?.trim());
 
   function changesTo(name: string): AgentChanges {
     const { description, mode, color, ...override } = overrides[name] ?? {};
@@ -31,23 +35,23 @@ export function assemble(belay: Belay, offered: Agent[]): Team {
     return {
       ...agent,
       ...changes,
-      prompt: paragraphs(prompt ?? agent.prompt, text(agent.name, "prompt_append")),
+      prompt: withAppendix(agent.name, prompt ?? agent.prompt),
       guidance: prompt ? undefined : agent.guidance,
       permissions: [...(agent.permissions ?? []), ...(changes.permissions ?? [])],
     };
   }
 
-  const others = Object.keys(overrides).filter((name) => !offered.some((agent) => agent.name === name));
   // Of two agents with one name, the first counts, so no file takes the place of a role.
-  const agents = offered
-    .filter((agent) => !disabled.has(agent.name) && agent === offered.find(({ name }) => name === agent.name))
+  const agents = distinct(offered)
+    .filter(({ name }) => !disabled.has(name))
     .map(adjusted);
-  const hostAgents = others
-    .filter((name) => !disabled.has(name))
-    .map((name) => {
-      const prompt = text(name, "prompt");
-      return { ...changesTo(name), ...(prompt && { prompt: paragraphs(prompt, text(name, "prompt_append")) }) };
-    });
+  const others = Object.keys(overrides).filter(
+    (name) => !disabled.has(name) && !offered.some((agent) => agent.name === name),
+  );
+  const hostAgents = others.map((name) => {
+    const prompt = text(name, "prompt");
+    return { ...changesTo(name), ...(prompt && { prompt: withAppendix(name, prompt) }) };
+  });
   const isPrimary = (name: string): boolean =>
     !disabled.has(name) && [...agents, ...hostAgents].find((agent) => agent.name === name)?.mode !== "subagent";
   const order = new Set([...agent_order, ...agents.filter(({ mode }) => mode === "primary").map(({ name }) => name)]);
@@ -64,13 +68,10 @@ function rulesFor(name: string, { permission = {}, tools = {} }: Override): Perm
     ...(role?.onlyReads ? BEYOND_READING : []),
   ];
   return [
-    ...Object.entries(permission).flatMap(([action, rule]) =>
-      Object.entries(typeof rule === "string" ? { "*": rule } : rule).map(([pattern, effect]) => ({
-        action,
-        pattern,
-        effect,
-      })),
-    ),
+    ...Object.entries(permission).flatMap(([action, rule]) => {
+      const effects = typeof rule === "string" ? { "*": rule } : rule;
+      return Object.entries(effects).map(([pattern, effect]) => ({ action, pattern, effect }));
+    }),
     ...outOfReach(role).map((pattern) => ({ action: "task", pattern, effect: "deny" as const })),
     ...denied.map((action) => ({ action, pattern: "*", effect: "deny" as const })),
   ];

@@ -1,7 +1,8 @@
 import type { Belay } from "../../core/belay.ts";
+import { distinctBy } from "../../core/distinct.ts";
 import { oncePer } from "../../core/once-per.ts";
 import { type ModelRef, modelName } from "../../core/session.ts";
-import { type Choice, modelChoices, type Need, sameModel } from "../models/index.ts";
+import { type Choice, modelChoices, type Need } from "../models/index.ts";
 import { type Policy, policyOf } from "./settings.ts";
 
 const isBuiltIn = ({ source }: Choice): boolean => source === "built-in" || source === "host-default";
@@ -9,7 +10,7 @@ const isBuiltIn = ({ source }: Choice): boolean => source === "built-in" || sour
 export const chainsOf = oncePer((belay: Belay): Chains => new Chains(belay));
 
 /** The models that may stand in for one another, and those among them that have just failed. */
-export class Chains {
+class Chains {
   readonly policy: Policy;
   private readonly failures = new Map<string, { message: string; at: number }>();
 
@@ -18,11 +19,7 @@ export class Chains {
   }
 
   /** The first choice, then the fallbacks that the settings allow. */
-  async models(need: Need): Promise<ModelRef[]> {
-    return (await this.choices(need)).map(({ model }) => model);
-  }
-
-  private async choices(need: Need): Promise<Choice[]> {
+  async choices(need: Need): Promise<Choice[]> {
     const { root } = need.session;
     const choices = await modelChoices(this.belay, need);
     // A child that borrows the main session's model borrows its fallbacks too.
@@ -31,7 +28,7 @@ export class Chains {
     const allowed = [...choices, ...borrowed].filter(
       (choice, index) => index === 0 || (isBuiltIn(choice) ? this.policy.builtIn : this.policy.enabled),
     );
-    return allowed.filter(({ model }, index) => allowed.findIndex((other) => sameModel(other.model, model)) === index);
+    return distinctBy(allowed, ({ model }) => modelName(model));
   }
 
   /** The model to start on: the first that is not cooling down, if there is one. */

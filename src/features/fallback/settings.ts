@@ -37,13 +37,9 @@ export const fallbackSettings = {
 export type Policy = Settings<typeof details.shape> & { builtIn: boolean };
 
 export function policyOf(project: Project): Policy {
-  const { runtime_fallback, model_fallback, disabled_hooks, disabled_features } = project.config.read({
-    ...fallbackSettings,
-    ...coreSettings,
-  });
-  const policy = details.parse(
-    typeof runtime_fallback === "boolean" ? { enabled: runtime_fallback } : runtime_fallback,
-  );
+  const { runtime_fallback: given, model_fallback } = project.config.read(fallbackSettings);
+  const { disabled_hooks, disabled_features } = project.config.read(coreSettings);
+  const policy = typeof given === "boolean" ? details.parse({ enabled: given }) : given;
   const isOn = !disabled_features.includes("fallback") && !disabled_hooks.includes("runtime-fallback");
   const builtIn = (model_fallback ?? policy.enabled) && !disabled_hooks.includes("model-fallback");
   return { ...policy, enabled: isOn && policy.enabled, builtIn: isOn && builtIn };

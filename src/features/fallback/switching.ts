@@ -97,7 +97,7 @@ export function switching(belay: Belay): Hook {
       const isNews = !session.parent || !chains.coolingFrom(model);
       if (atFault) chains.failed(model, message);
 
-      const chain = await chains.models(needOf(session));
+      const chain = (await chains.choices(needOf(session))).map((choice) => choice.model);
       const untried = chain.filter((other) => !attempts.has(modelName(other)));
       const mayGoOn = attempts.size <= policy.max_fallback_attempts;
       const next = mayGoOn && untried.find((other) => !chains.coolingFrom(other));

@@ -3,6 +3,7 @@ import { promptSetting } from "../../core/config/prompt-setting.ts";
 import type { Hook } from "../../core/feature.ts";
 import type { Project } from "../../core/project.ts";
 import type { Session } from "../../core/session.ts";
+import { paragraphs } from "../../core/text.ts";
 import artistry from "./categories/artistry.md";
 import deep from "./categories/deep.md";
 import quick from "./categories/quick.md";
@@ -46,9 +47,7 @@ export function categories(belay: Belay): Category[] {
   return categoryNames(belay).map((name) => ({
     name,
     description: own[name]?.description ?? BUILT_IN[name]?.description ?? name,
-    prompt: [BUILT_IN[name]?.prompt?.trim(), promptSetting(belay, ["categories", name, "prompt_append"])]
-      .filter(Boolean)
-      .join("\n\n"),
+    prompt: paragraphs(BUILT_IN[name]?.prompt?.trim(), promptSetting(belay, ["categories", name, "prompt_append"])),
   }));
 }
 
@@ -64,21 +63,16 @@ export function categoryOffer(belay: Belay): { hook: Hook; describeTool(name: st
   let lists = { all: "", offered: "" };
   async function decide(session: Session): Promise<void> {
     const all = categories(belay);
-    const gated = all.filter(({ name }) => CATEGORY_CHAINS[name]?.requiresModel);
-    const resolved = await Promise.all(
-      gated.map(({ name }) => resolveFor(belay, { session, agent: CATEGORY_AGENT, category: name })),
-    );
-    const unmet = gated.filter((_, index) => resolved[index]?.unmet);
-    lists = { all: sentence(all), offered: sentence(all.filter((category) => !unmet.includes(category))) };
+    const offered: Category[] = [];
+    for (const category of all) {
+      const need = { session, agent: CATEGORY_AGENT, category: category.name };
+      const unmet = CATEGORY_CHAINS[category.name]?.requiresModel && (await resolveFor(belay, need)).unmet;
+      if (!unmet) offered.push(category);
+    }
+    lists = { all: sentence(all), offered: sentence(offered) };
   }
   return {
-    hook: {
-      name: "category-offer",
-      route({ session }) {
-        decided ??= decide(session);
-        return decided;
-      },
-    },
+    hook: { name: "category-offer", route: ({ session }) => (decided ??= decide(session)) },
     describeTool: (name, text) => (name === "task" ? text.replace(lists.all, () => lists.offered) : text),
   };
 }

@@ -1,4 +1,6 @@
+import { distinctBy } from "../../core/distinct.ts";
 import type { HostModel } from "../../core/host.ts";
+import { oncePer } from "../../core/once-per.ts";
 import { type ModelRef, modelName } from "../../core/session.ts";
 
 const LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
@@ -26,12 +28,7 @@ function identity(id: string): string {
   return `${(bare.match(/[a-z]+/g) ?? []).sort().join("-")} ${version}`;
 }
 
-const identities = new WeakMap<HostModel, string>();
-
-function identityOf(model: HostModel): string {
-  if (!identities.has(model)) identities.set(model, identity(model.id));
-  return identities.get(model) as string;
-}
+const identityOf = oncePer((model: HostModel) => identity(model.id));
 
 /** Each provider's best match for `id`: the id itself, else the undated one, else the newest. Never another version or tier. */
 export function matches(models: HostModel[], id: string): HostModel[] {
@@ -39,7 +36,7 @@ export function matches(models: HostModel[], id: string): HostModel[] {
   const found = models
     .filter((model) => identityOf(model) === wanted)
     .sort((a, b) => Number(b.id === id) - Number(a.id === id) || a.id.length - b.id.length || b.id.localeCompare(a.id));
-  return found.filter((model) => model === found.find(({ provider }) => provider === model.provider));
+  return distinctBy(found, ({ provider }) => provider);
 }
 
 /** The variant for `level`: itself, else the highest below it that the model has, else none. */

@@ -1,9 +1,10 @@
+import { distinctBy } from "../../core/distinct.ts";
 import type { RequestSettings } from "../../core/events.ts";
 import type { Catalog, HostModel } from "../../core/host.ts";
 import { type ModelRef, modelName, parseModel } from "../../core/session.ts";
 import { suggest } from "../../core/text.ts";
 import { AGENT_CHAINS, CATEGORY_CHAINS, type Chain, PROVIDER_ORDER } from "./chains.ts";
-import { familyOf, matches, sameModel, splitLevel, variantFor } from "./matching.ts";
+import { familyOf, matches, splitLevel, variantFor } from "./matching.ts";
 import type { Tuning } from "./settings.ts";
 import type { Wish, Wishes } from "./wishes.ts";
 
@@ -89,22 +90,9 @@ export function resolve(wishes: Wishes, catalog: Catalog, question: Question): R
   const listed = named.length ? [...named, ...fallbacks] : [...hostConfig, ...fallbacks];
 
   const categoryChain = CATEGORY_CHAINS[categoryName ?? ""];
-  const agentChain = AGENT_CHAINS[question.agent ?? ""];
-  const unmet = unmetRequirement(categoryChain ?? agentChain, usable);
-  const builtIn = (chain: Chain | undefined, owner?: string): Candidate[] =>
-    (chain && !unmetRequirement(chain, usable) ? chain.models : []).map(splitLevel).flatMap(({ name, level }) =>
-      matches(usable, name)
-        .sort((a, b) => providerRank(a, chosen) - providerRank(b, chosen))
-        .map(({ provider, id }) => ({
-          model: { provider, id, variant: level },
-          source: "built-in",
-          why: `the built-in chain of ${owner}`,
-        })),
-    );
-  const unlisted = [
-    ...builtIn(categoryChain, categoryName),
-    ...(categoryChain ? [] : builtIn(agentChain, question.agent)),
-  ];
+  const chain = categoryChain ?? AGENT_CHAINS[question.agent ?? ""] ?? { models: [] };
+  const unmet = unmetRequirement(chain, usable);
+  const unlisted = unmet ? [] : builtIn(chain, categoryChain ? categoryName : question.agent, usable, chosen);
   const isFreeRide = chosen && lookUp(catalog, chosen)?.keyless && !chosenByUser;
   if (chosen && !(isFreeRide && unlisted.length)) {
     const why = question.inherited ? "the main session's model" : lead ? `the model of ${LEAD}` : "the host's default";
@@ -116,13 +104,13 @@ export function resolve(wishes: Wishes, catalog: Catalog, question: Question): R
   const shared = question.category
     ? { ...agent.tuning, ...category?.tuning }
     : { ...category?.tuning, ...agent.tuning };
-  const choices = candidates
-    .filter(({ model }, index) => candidates.findIndex((other) => sameModel(other.model, model)) === index)
-    .map((candidate) => fitToModel(candidate, { ...shared, ...candidate.tuning, ...ultrawork?.tuning }, catalog));
+  const choices = distinctBy(candidates, ({ model }) => modelName(model)).map((candidate) =>
+    fitToModel(candidate, { ...shared, ...candidate.tuning, ...ultrawork?.tuning }, catalog),
+  );
   // A missing model of the user's stays first, so that its failure is seen. A missing fallback is of no use.
-  const isMissingSpare = ({ problem, source }: Choice, index: number): boolean =>
-    Boolean(problem) && (index > 0 || source === "fallback");
-  const usableChoices = choices.filter((choice, index) => !isMissingSpare(choice, index));
+  const usableChoices = choices.filter(
+    ({ problem, source }, index) => !problem || (index === 0 && source !== "fallback"),
+  );
   return {
     choices: usableChoices.length ? usableChoices : choices,
     unmet: listed.length || category?.host || agent.host ? undefined : unmet,
@@ -143,13 +131,20 @@ function usableModels(wishes: Wishes, catalog: Catalog, chosen: ModelRef | undef
   });
 }
 
-function providerRank({ provider }: HostModel, chosen?: ModelRef): number {
-  if (provider === chosen?.provider) return -1;
-  return PROVIDER_ORDER.includes(provider) ? PROVIDER_ORDER.indexOf(provider) : PROVIDER_ORDER.length;
+/** The usable models of a chain. Among the providers of one model, that of the `chosen` model comes first. */
+function builtIn(chain: Chain, owner: string | undefined, usable: HostModel[], chosen?: ModelRef): Candidate[] {
+  const order = [chosen?.provider, ...PROVIDER_ORDER];
+  const rank = ({ provider }: HostModel): number => (order.includes(provider) ? order.indexOf(provider) : order.length);
+  const why = `the built-in chain of ${owner}`;
+  return chain.models.map(splitLevel).flatMap(({ name, level }) =>
+    matches(usable, name)
+      .sort((a, b) => rank(a) - rank(b))
+      .map(({ provider, id }) => ({ model: { provider, id, variant: level }, source: "built-in", why })),
+  );
 }
 
-function unmetRequirement(chain: Chain | undefined, usable: HostModel[]): string | undefined {
-  const { models = [], requiresModel, requiresAnyModel, requiresProvider } = chain ?? {};
+function unmetRequirement(chain: Chain, usable: HostModel[]): string | undefined {
+  const { models, requiresModel, requiresAnyModel, requiresProvider } = chain;
   const ids = models.map((entry) => splitLevel(entry).name);
   if (requiresModel && !matches(usable, requiresModel).length) return `needs ${requiresModel}`;
   if (requiresAnyModel && !ids.some((id) => matches(usable, id).length)) return `needs one of ${ids.join(", ")}`;
@@ -179,10 +174,6 @@ function fitToModel({ model, source, why }: Candidate, tuning: Tuning, catalog: 
       ...tuning.provider_options,
     },
   };
-  return {
-    model: { ...model, variant: variantFor(offered, tuning.reasoning ?? model.variant) },
-    source,
-    why,
-    settings,
-  };
+  const variant = variantFor(offered, tuning.reasoning ?? model.variant);
+  return { model: { ...model, variant }, source, why, settings };
 }

@@ -5,7 +5,7 @@ import { type ModelRef, modelName, type Session } from "../../core/session.ts";
 import type { Records } from "../../core/store/store.ts";
 import { asksForUltrawork } from "../keywords/index.ts";
 import { sameModel } from "./matching.ts";
-import { type Choice, type Question, type Resolution, resolve } from "./resolve.ts";
+import { type Choice, type Resolution, resolve } from "./resolve.ts";
 import { NO_PROFILE, Wishes } from "./wishes.ts";
 
 export interface Need {
@@ -38,17 +38,10 @@ export async function resolveFor(belay: Belay, { session, agent, category, ultra
   const [catalog, agents] = await Promise.all([belay.host.models?.() ?? NO_MODELS, belay.host.agents()]);
   const { pick, chosen } = routes(belay).get(session.root.id) ?? {};
   const primary = !session.parent && !category && agent === session.agent;
-  const hostModel = agents.find(({ name }) => name === agent)?.model;
-  const question: Question = {
-    agent,
-    category,
-    primary,
-    ultrawork,
-    pick,
-    hostModel: sameModel(hostModel, registeredModel(belay, agent)) ? undefined : hostModel,
-    inherited: primary ? undefined : (pick ?? chosen ?? session.root.model),
-  };
-  return resolve(new Wishes(belay), catalog, question);
+  const listed = agents.find(({ name }) => name === agent)?.model;
+  const hostModel = sameModel(listed, registeredModel(belay, agent)) ? undefined : listed;
+  const inherited = primary ? undefined : (pick ?? chosen ?? session.root.model);
+  return resolve(new Wishes(belay), catalog, { agent, category, primary, ultrawork, pick, hostModel, inherited });
 }
 
 /**

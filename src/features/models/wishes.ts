@@ -6,7 +6,7 @@ import { suggest } from "../../core/text.ts";
 import { splitLevel } from "./matching.ts";
 import { type ModelFields, modelSettings, type Tuning } from "./settings.ts";
 
-export type Group = "agents" | "categories";
+type Group = "agents" | "categories";
 
 /** A model that the config names, and the key that names it. */
 export interface Wish {
@@ -16,7 +16,7 @@ export interface Wish {
 }
 
 /** What the config says about the models of one agent or category. */
-export interface Preference {
+interface Preference {
   model?: Wish;
   fallbacks: Wish[];
   tuning: Tuning;
@@ -26,6 +26,8 @@ export interface Preference {
   /** What changes for a prompt that says ultrawork. */
   ultrawork?: { model?: Wish; tuning: Tuning };
 }
+
+type Entry = string | (Tuning & { model: string });
 
 export const NO_PROFILE = "none";
 
@@ -76,14 +78,12 @@ export class Wishes {
     if (host) return { host, fallbacks: [], tuning: {} };
     const { fields, key } = this.fields(group, name);
     const { model, models = [], fallback_models = [], category, ultrawork, ...tuning } = fields;
-    const listed = [
-      ...(model ? [this.wish(model, `${key}.model`)] : []),
-      ...models.map((entry) => this.wish(entry, `${key}.models`)),
-    ];
-    const spare = [fallback_models].flat().map((entry) => this.wish(entry, `${key}.fallback_models`));
+    const wishes = (setting: string, entries: Entry[]): Wish[] =>
+      entries.map((entry) => this.wish(entry, `${key}.${setting}`));
+    const [first, ...rest] = [...wishes("model", model ? [model] : []), ...wishes("models", models)];
     return {
-      model: listed[0],
-      fallbacks: [...listed.slice(1), ...spare],
+      model: first,
+      fallbacks: [...rest, ...wishes("fallback_models", [fallback_models].flat())],
       tuning: levelled(tuning),
       category,
       ultrawork: ultrawork && {
@@ -119,15 +119,15 @@ export class Wishes {
     return { fields: this.settings[group][name] ?? {}, key };
   }
 
-  private wish(entry: string | (Tuning & { model: string }), key: string): Wish {
+  private wish(entry: Entry, key: string): Wish {
     const own = spelled(entry);
     const aliases = this.settings.models;
-    const alias = Object.hasOwn(aliases, own.name) ? spelled(aliases[own.name] as typeof entry) : undefined;
+    const alias = Object.hasOwn(aliases, own.name) ? spelled(aliases[own.name] as Entry) : undefined;
     return { name: alias?.name ?? own.name, key, tuning: { ...alias?.tuning, ...own.tuning } };
   }
 }
 
-function spelled(entry: string | (Tuning & { model: string })): Omit<Wish, "key"> {
+function spelled(entry: Entry): Omit<Wish, "key"> {
   const { model, ...tuning } = typeof entry === "string" ? { model: entry } : entry;
   const { name, level } = splitLevel(model);
   return { name, tuning: levelled(tuning, level) };
