@@ -3,9 +3,7 @@ import { type Json, JsoncError, parseJsonc } from "../config/jsonc.ts";
 import type { Project } from "../project.ts";
 import { readText } from "../system/files.ts";
 import { messageOf } from "../text.ts";
-import { checkConfined, type Place } from "./prompt-files.ts";
-
-export type Report = (problem: string) => void;
+import { checkConfined, type Place, type Report } from "./prompt-files.ts";
 
 /** Another tool's JSON file, if it is there. One that is broken, or leads out of the repository, is reported. */
 export function readJson({ root }: Project, { path, fromRepository }: Place, report: Report): Json | undefined {

@@ -18,6 +18,8 @@ export interface Place {
   fromRepository: boolean;
 }
 
+export type Report = (problem: string) => void;
+
 export type PromptFile = Place & Markdown;
 
 /** Throws unless a repository's prompt may bring in this path, which exists. */
@@ -38,7 +40,7 @@ export class PromptFiles<Item> {
 
   constructor(
     private readonly root: string,
-    private readonly report: (problem: string) => void,
+    private readonly report: Report,
   ) {}
 
   /** What `build` makes of the file, which is read again only once it has changed. */
@@ -55,6 +57,10 @@ export class PromptFiles<Item> {
       this.cache.set(place.path, { stamp, item });
       return item;
     });
+  }
+
+  readAll(places: Place[], build: (file: PromptFile) => Item): Item[] {
+    return places.flatMap((place) => this.read(place, build) ?? []);
   }
 
   /** The files beneath a place whose names match, in order. With `shallowest`, a match ends the search of its folder. */

@@ -33,6 +33,8 @@ const MODEL_ALIASES: Record<string, string> = {
   haiku: "claude-haiku-4-5",
 };
 
+const AGENT_FILE = /^(?!readme\.md$).*\.md$/i;
+
 /** A file must not take the place of an agent that the host's own work relies on. */
 const HOSTS_OWN = ["build", "plan", "general", "title", "summary", "compaction"];
 
@@ -46,11 +48,7 @@ export function claudeAgents(belay: Belay): Agent[] {
   ];
   return places
     .filter(({ kind }) => !belay.host.can.loads?.places.includes(kind))
-    .flatMap((place) =>
-      files
-        .find(place, /^(?!readme\.md$).*\.md$/i)
-        .flatMap((file) => files.read(file, (read) => agentFrom(belay, read, place.plugin)) ?? []),
-    );
+    .flatMap((place) => files.readAll(files.find(place, AGENT_FILE), (file) => agentFrom(belay, file, place.plugin)));
 }
 
 export function agentFrom(belay: Belay, { path, frontMatter, body }: PromptFile, plugin?: ClaudePlugin): Agent {
@@ -63,12 +61,9 @@ export function agentFrom(belay: Belay, { path, frontMatter, body }: PromptFile,
   const allowed = tools("tools").map((tool) => tool.replace(/\(.*/, ""));
   const allowsAll = allowed.includes("*") || (!allowed.length && !Array.isArray(frontMatter.value("tools")));
   const refused = tools("disallowedTools");
-  const denied = Object.entries(ACTIONS)
-    .filter(
-      ([, names]) =>
-        names.some((tool) => refused.includes(tool)) || !(allowsAll || names.some((tool) => allowed.includes(tool))),
-    )
-    .map(([action]) => action);
+  const isDenied = (names: string[]): boolean =>
+    names.some((tool) => refused.includes(tool)) || !(allowsAll || names.some((tool) => allowed.includes(tool)));
+  const denied = Object.entries(ACTIONS).flatMap(([action, names]) => (isDenied(names) ? action : []));
   const onlyReads =
     frontMatter.text("permissionMode") === "plan" || (denied.includes("edit") && denied.includes("bash"));
   return {

@@ -10,13 +10,11 @@ export {
   claudeVariables,
   enabledPlugins,
   type PluginPlace,
-  pluginPaths,
   pluginPlaces,
   pluginVariables,
   withVariables,
 } from "./plugins.ts";
-export { settingsFiles } from "./settings.ts";
-export { claudeCodeSettings };
+export { claudeCodeSettings, settingsFiles } from "./settings.ts";
 
 export const claudeCode = defineFeature({
   name: "claude-code",

@@ -2,8 +2,9 @@ import { join, resolve } from "node:path";
 import * as z from "zod";
 import { isObject, type Json } from "../../core/config/jsonc.ts";
 import type { Project } from "../../core/project.ts";
-import { type Report, readJson } from "../../core/prompts/json-files.ts";
+import { readJson } from "../../core/prompts/json-files.ts";
 import { claudeFolder, type KnownPlace } from "../../core/prompts/places.ts";
+import type { Report } from "../../core/prompts/prompt-files.ts";
 import { contains } from "../../core/system/paths.ts";
 import { claudeCodeSettings, settingsFiles } from "./settings.ts";
 
@@ -51,20 +52,17 @@ export function enabledPlugins(project: Project, report: Report = () => {}): Cla
   });
 }
 
-/** Where a plugin keeps one kind of part: the usual path, and those that its manifest adds under `key`. */
-export function pluginPaths({ folder, manifest }: ClaudePlugin, key: string, usual: string = key): string[] {
-  const paths = [usual, manifest[key]].flat().filter((path) => typeof path === "string");
-  return [...new Set(paths.map((path) => resolve(folder, path)))];
-}
-
 export interface PluginPlace extends KnownPlace {
   plugin?: ClaudePlugin;
 }
 
-export const pluginPlaces = (plugins: ClaudePlugin[], key: "skills" | "commands" | "agents"): PluginPlace[] =>
-  plugins.flatMap((plugin) =>
-    pluginPaths(plugin, key).map((path) => ({ kind: PLUGINS, path, fromRepository: false, plugin })),
-  );
+/** Where plugins keep one kind of part: the usual path, and those that a manifest adds under `key`. */
+export const pluginPlaces = (plugins: ClaudePlugin[], key: string, usual: string = key): PluginPlace[] =>
+  plugins.flatMap((plugin) => {
+    const named = [usual, plugin.manifest[key]].flat().filter((path) => typeof path === "string");
+    const paths = new Set(named.map((path) => resolve(plugin.folder, path)));
+    return [...paths].map((path) => ({ kind: PLUGINS, path, fromRepository: false, plugin }));
+  });
 
 export const pluginVariables = ({ folder, dataFolder }: ClaudePlugin): Record<string, string> => ({
   CLAUDE_PLUGIN_ROOT: folder,

@@ -2,9 +2,9 @@ import * as z from "zod";
 import type { Json } from "../../core/config/jsonc.ts";
 import { section } from "../../core/config/schema.ts";
 import type { Project } from "../../core/project.ts";
-import { type Report, readJson } from "../../core/prompts/json-files.ts";
+import { readJson } from "../../core/prompts/json-files.ts";
 import { placesOf } from "../../core/prompts/places.ts";
-import type { Place } from "../../core/prompts/prompt-files.ts";
+import type { Place, Report } from "../../core/prompts/prompt-files.ts";
 
 const on = (what: string): z.ZodDefault<z.ZodBoolean> =>
   z.boolean().default(true).describe(`Use Claude Code's ${what}.`);
@@ -29,9 +29,12 @@ export interface SettingsFile extends Place {
   settings: Json;
 }
 
-/** Claude Code's settings files, strongest first. */
-export const settingsFiles = (project: Project, report: Report): SettingsFile[] =>
-  placesOf(project, [".claude/settings.local.json", ".claude/settings.json"]).flatMap((place) => {
+export const readSettings = (project: Project, places: Place[], report: Report): SettingsFile[] =>
+  places.flatMap((place) => {
     const settings = readJson(project, place, report);
     return settings ? { ...place, settings } : [];
   });
+
+/** Claude Code's settings files, strongest first. */
+export const settingsFiles = (project: Project, report: Report = () => {}): SettingsFile[] =>
+  readSettings(project, placesOf(project, [".claude/settings.local.json", ".claude/settings.json"]), report);

@@ -34,12 +34,8 @@ export function preemptiveCompaction(belay: Belay): Hook {
       const { window } = session;
       state.size += output.length / CHARACTERS_PER_TOKEN;
       state.results += output.length / CHARACTERS_PER_TOKEN;
-      if (
-        !window ||
-        state.floor === undefined ||
-        state.size < Math.max(FULL * window, state.floor + MIN_GROWTH * window)
-      )
-        return;
+      if (!window || state.floor === undefined) return;
+      if (state.size < Math.max(FULL * window, state.floor + MIN_GROWTH * window)) return;
       // Mail that is about to be delivered would come between the request for a summary and the summary.
       if (belay.inbox.waiting(session.id).length) return;
       state.floor = Number.POSITIVE_INFINITY;

@@ -40,17 +40,11 @@ export const truncator = (host: Host, maxBytes: number): Hook => ({
     const limit = Math.min(maxBytes, Math.max(4000, Math.floor((session.window ?? maxBytes * 2) * WINDOW_SHARE * 4)));
     if (Buffer.byteLength(output) <= limit && output.split("\n", MAX_LINES + 1).length <= MAX_LINES) return;
     const bytes = Buffer.from(output);
+    const half = Math.floor(limit / 2);
+    const [start, end] = [bytes.subarray(0, half).toString(), bytes.subarray(-half).toString()];
     // A character or a line that a cut has split is dropped, unless that line is all there is.
-    const head = bytes
-      .subarray(0, Math.floor(limit / 2))
-      .toString()
-      .replace(/\uFFFD$/, "")
-      .split("\n");
-    const tail = bytes
-      .subarray(-Math.floor(limit / 2))
-      .toString()
-      .replace(/^\uFFFD+/, "")
-      .split("\n");
+    const head = start.replace(/\uFFFD$/, "").split("\n");
+    const tail = end.replace(/^\uFFFD+/, "").split("\n");
     const first = head.slice(0, Math.max(1, Math.min(head.length - 1, MAX_LINES / 2)));
     const last = tail.slice(-Math.max(1, Math.min(tail.length - 1, MAX_LINES / 2)));
     const note = `[Cut after line ${first.length}. All ${bytes.length} bytes are in ${keepOutput(host, bytes)}; search or read that for the rest.]`;

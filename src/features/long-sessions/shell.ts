@@ -32,13 +32,12 @@ export const nonInteractive: Hook = {
     if (!command || !MENTIONS_EDITOR.test(command)) return;
     // Another shell's syntax is no reason to refuse a command.
     const { commands } = await parseShell(command).catch(() => ({ commands: [] }));
-    const editor = commands.flatMap((line) =>
+    const [editor] = commands.flatMap((line) =>
       NEEDS_NO_KEYS.test(line) ? [] : (STARTS_EDITOR.exec(line)?.[1] ?? []),
-    )[0];
+    );
+    if (!editor) return;
     return {
-      deny:
-        editor &&
-        `${editor} waits for keys, and this shell has no terminal. Use the edit tool, or a command that ends by itself.`,
+      deny: `${editor} waits for keys, and this shell has no terminal. Use the edit tool, or a command that ends by itself.`,
     };
   },
 };

@@ -64,12 +64,8 @@ export class Catalog {
     const trusted = found.find((server) => this.isTrusted(server));
     if (trusted) return trusted;
     if (found[0]) throw new Error(untrustedNotice(this.untrustedFiles(found)));
-    throw new Error(
-      `There is no MCP server "${name}". ${suggest(
-        name,
-        all.map((server) => server.name),
-      )}`,
-    );
+    const names = all.map((server) => server.name);
+    throw new Error(`There is no MCP server "${name}". ${suggest(name, names)}`);
   }
 
   isTrusted({ trustable }: Server): boolean {

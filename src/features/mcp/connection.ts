@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import {
   Client,
   ProtocolError,
+  type RequestOptions,
   SdkError,
   SdkErrorCode,
   SdkHttpError,
@@ -36,7 +37,8 @@ export class Connection {
   readonly client = new Client({ name: "belay", version: manifest.version }, { logger: sdkLogger });
   readonly ready: Promise<void>;
   closed = false;
-  tools?: Tool[];
+  /** The tools as the server last listed them. */
+  tools: Tool[] = [];
   private transport?: Transport;
 
   constructor(
@@ -47,6 +49,11 @@ export class Connection {
       this.closed = true;
     };
     this.ready = this.open();
+  }
+
+  async listTools(options: RequestOptions): Promise<Tool[]> {
+    this.tools = (await this.client.listTools(undefined, options)).tools;
+    return this.tools;
   }
 
   async close(): Promise<void> {
@@ -83,18 +90,13 @@ export class Connection {
   private createTransport(): Transport {
     const { type, command, args = [], env, cwd = ".", url = "", headers } = expanded(this.project, this.server);
     if (command) {
-      const options = {
-        cwd: resolve(this.project.directory, cwd),
-        env: { ...visibleEnv(this.project, this.server), ...env },
-      };
-      return new SupervisedTransport(command, args, options);
+      const visible = { ...visibleEnv(this.project, this.server), ...env };
+      return new SupervisedTransport(command, args, { cwd: resolve(this.project.directory, cwd), env: visible });
     }
     if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) throw new Error("its url is not an http or https address");
     const login = new Login(url);
     const options = { requestInit: { headers }, authProvider: login.read().client && oauthProvider(login) };
-    return new (type?.toLowerCase() === "sse" ? SSEClientTransport : StreamableHTTPClientTransport)(
-      new URL(url),
-      options,
-    );
+    const HttpTransport = type?.toLowerCase() === "sse" ? SSEClientTransport : StreamableHTTPClientTransport;
+    return new HttpTransport(new URL(url), options);
   }
 }

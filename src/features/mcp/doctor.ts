@@ -11,17 +11,15 @@ import { expanded } from "./variables.ts";
 export async function doctor(project: Project): Promise<Finding[]> {
   const catalog = new Catalog(project);
   const servers = catalog.all().filter((server) => catalog.isTrusted(server));
-  return [
-    ...[...catalog.problems].map((problem) => ({ problem, fix: "Correct that file." })),
-    ...servers.flatMap((server) => {
-      const [cause, remedy] = obstacle(project, server) ?? [];
-      const fix = `${remedy}, or add "${server.name}" to disabled_mcps.`;
-      // A skill's server is needed only once the skill is used.
-      return cause
-        ? { problem: `The server "${server.name}" cannot start: ${cause}.`, fix, warning: !!server.skill }
-        : [];
-    }),
-  ];
+  const unstartable = servers.flatMap((server) => {
+    const [cause, remedy] = obstacle(project, server) ?? [];
+    const problem = `The server "${server.name}" cannot start: ${cause}.`;
+    // A skill's server is needed only once the skill is used.
+    return cause
+      ? { problem, fix: `${remedy}, or add "${server.name}" to disabled_mcps.`, warning: !!server.skill }
+      : [];
+  });
+  return [...[...catalog.problems].map((problem) => ({ problem, fix: "Correct that file." })), ...unstartable];
 }
 
 function obstacle(project: Project, server: Server): [cause: string, remedy: string] | undefined {

@@ -1,4 +1,5 @@
-import { defineFeature } from "../../core/feature.ts";
+import type { Belay } from "../../core/belay.ts";
+import { defineFeature, type Hook } from "../../core/feature.ts";
 import { libraryOf } from "../skills/index.ts";
 import { Catalog, untrustedNotice } from "./catalog.ts";
 import { doctor } from "./doctor.ts";
@@ -14,6 +15,24 @@ export { Catalog };
 export const loadSignIn = async (): Promise<typeof import("./oauth/sign-in.ts").signIn> =>
   (await import("./oauth/sign-in.ts")).signIn;
 
+/** Tells the model of the servers that a skill brings, and ends them with the session. */
+const skillServers = (belay: Belay, catalog: Catalog, pool: Pool): Hook => ({
+  name: "skill-mcp",
+  afterTool({ session, call }) {
+    const skill = call.name === "skill" && libraryOf(belay).find(String(call.args.name ?? call.args.id));
+    if (!skill) return;
+    const servers = catalog.ofSkill(skill);
+    for (const problem of catalog.problems) belay.warn(problem, session);
+    if (!servers.length) return;
+    const waiting = catalog.untrustedFiles(servers);
+    const names = servers.map(({ name }) => name).join(", ");
+    if (!waiting.length) return { context: `This skill's MCP servers, for skill_mcp: ${names}` };
+    belay.warn(untrustedNotice(waiting), session);
+    return { context: untrustedNotice(waiting) };
+  },
+  deleted: ({ session }) => pool.close(session),
+});
+
 export const mcp = defineFeature({
   name: "mcp",
   config: mcpSettings,
@@ -28,24 +47,7 @@ export const mcp = defineFeature({
     for (const problem of catalog.problems) belay.warn(problem);
     return {
       tools: [mcpTool(belay, catalog, pool)],
-      hooks: [
-        {
-          name: "skill-mcp",
-          afterTool({ session, call }) {
-            const skill = call.name === "skill" && libraryOf(belay).find(String(call.args.name ?? call.args.id));
-            const servers = skill ? catalog.ofSkill(skill) : [];
-            for (const problem of skill ? catalog.problems : []) belay.warn(problem, session);
-            if (!servers.length) return;
-            const waiting = catalog.untrustedFiles(servers);
-            if (waiting.length) belay.warn(untrustedNotice(waiting), session);
-            const names = servers.map(({ name }) => name).join(", ");
-            return {
-              context: waiting.length ? untrustedNotice(waiting) : `This skill's MCP servers, for skill_mcp: ${names}`,
-            };
-          },
-          deleted: ({ session }) => pool.close(session),
-        },
-      ],
+      hooks: [skillServers(belay, catalog, pool)],
       dispose: () => pool.close(),
     };
   },

@@ -1,19 +1,13 @@
 import { once } from "node:events";
+import type { RequestOptions } from "@modelcontextprotocol/client";
 import type { Project } from "../../core/project.ts";
 import type { Session } from "../../core/session.ts";
+import type { ToolContext } from "../../core/tools/tool.ts";
 import type { Connection } from "./connection.ts";
 import type { Server } from "./server.ts";
 import { mcpSettings } from "./settings.ts";
 
-/** What the SDK takes with each request. */
-export interface RequestOptions {
-  signal: AbortSignal;
-  timeout: number;
-  resetTimeoutOnProgress: true;
-  onprogress(): void;
-}
-
-export type Work<T> = (connection: Connection, options: RequestOptions) => Promise<T>;
+type Work<T> = (connection: Connection, options: RequestOptions) => Promise<T>;
 
 interface Entry {
   connection: Connection;
@@ -30,11 +24,7 @@ export class Pool {
   constructor(private readonly project: Project) {}
 
   /** Runs `work` on the server. Any failure becomes one error that names it. */
-  async use<T>(
-    server: Server,
-    { session, signal }: { session: Session; signal: AbortSignal },
-    work: Work<T>,
-  ): Promise<T> {
+  async use<T>(server: Server, { session, signal }: ToolContext, work: Work<T>): Promise<T> {
     const { Connection, leavesUsable } = await import("./connection.ts");
     signal.throwIfAborted();
     const { call_timeout_seconds, idle_seconds } = this.project.config.read(mcpSettings).mcp;

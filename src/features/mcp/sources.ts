@@ -5,17 +5,17 @@ import { isObject, type Json } from "../../core/config/jsonc.ts";
 import type { Project } from "../../core/project.ts";
 import { readJson } from "../../core/prompts/json-files.ts";
 import { placesOf, userPlace } from "../../core/prompts/places.ts";
-import type { Place } from "../../core/prompts/prompt-files.ts";
+import type { Place, Report } from "../../core/prompts/prompt-files.ts";
 import { readText } from "../../core/system/files.ts";
 import { clip, messageOf } from "../../core/text.ts";
 import {
   claudeCodeSettings,
   claudeVariables,
   enabledPlugins,
-  pluginPaths,
+  pluginPlaces,
   settingsFiles,
 } from "../claude-code/index.ts";
-import type { Skill } from "../skills/index.ts";
+import { type Skill, variablesOf } from "../skills/index.ts";
 import type { Server } from "./server.ts";
 import { definition, mcpSettings } from "./settings.ts";
 
@@ -23,7 +23,7 @@ import { definition, mcpSettings } from "./settings.ts";
 export class Sources {
   constructor(
     private readonly project: Project,
-    private readonly report: (problem: string) => void,
+    private readonly report: Report,
   ) {}
 
   /** Those in Belay's config, which has already withheld what is not trusted. */
@@ -46,7 +46,7 @@ export class Sources {
     const local = state.projects?.[project.directory] ?? state.projects?.[project.root];
     const files = placesOf(project, [".mcp.json", ".claude/.mcp.json"]).filter(({ fromRepository }) => fromRepository);
     const switchedOff = [local?.disabledMcpjsonServers, local?.disabledMcpServers].flat();
-    const declined = settingsFiles(project, () => {}).flatMap(({ settings }) => settings.disabledMcpjsonServers);
+    const declined = settingsFiles(project).flatMap(({ settings }) => settings.disabledMcpjsonServers);
     return [
       ...this.listed(local?.mcpServers, place),
       ...files.flatMap((file) => this.inFile(file)).filter(({ name }) => !declined.includes(name)),
@@ -56,20 +56,18 @@ export class Sources {
         const inline = isObject(plugin.manifest.mcpServers) ? plugin.manifest.mcpServers : undefined;
         return [
           ...this.listed(inline, { path: plugin.folder, fromRepository: false }),
-          ...pluginPaths(plugin, "mcpServers", ".mcp.json").flatMap((path) =>
-            this.inFile({ path, fromRepository: false }),
-          ),
+          ...pluginPlaces([plugin], "mcpServers", ".mcp.json").flatMap((file) => this.inFile(file)),
         ].map((server) => ({ ...server, variables: claudeVariables(project, plugin) }));
       }),
     ].filter(({ name }) => !switchedOff.includes(name));
   }
 
-  ofSkill({ name, frontMatter, file = name, folder, fromRepository, plugin }: Skill): Server[] {
-    const variables = { ...claudeVariables(this.project, plugin), ...(folder && { CLAUDE_SKILL_DIR: folder }) };
+  ofSkill(skill: Skill): Server[] {
+    const { name, frontMatter, file = name, folder, fromRepository } = skill;
     return [
       ...(folder ? this.inFile({ path: join(folder, "mcp.json"), fromRepository }) : []),
       ...this.listed(frontMatter.value("mcp"), { path: file, fromRepository }),
-    ].map((server) => ({ ...server, skill: name, variables }));
+    ].map((server) => ({ ...server, skill: name, variables: variablesOf(this.project, skill) }));
   }
 
   /** Claude Code writes this file itself, and it grows to megabytes, so it takes the fast parser. */
@@ -92,16 +90,13 @@ export class Sources {
     return Object.entries(isObject(servers) ? servers : {}).flatMap(([name, entry]): Server[] => {
       const { data, error } = definition.safeParse(entry);
       if (error) {
-        this.report(
-          `${file}: MCP server "${clip(name, 60)}" is skipped: ${clip(z.prettifyError(error).replaceAll("✖", ""), 300)}.`,
-        );
+        const reason = clip(z.prettifyError(error).replaceAll("✖", ""), 300);
+        this.report(`${file}: MCP server "${clip(name, 60)}" is skipped: ${reason}.`);
         return [];
       }
-      const trustable = fromRepository
-        ? { kind: "MCP server", file, content: JSON.stringify({ [name]: data }) }
-        : undefined;
-      const origin = fromRepository ? "repository" : "user";
-      return [{ name, definition: data, origin, trustable, variables: claudeVariables(this.project) }];
+      const server = { name, definition: data, variables: claudeVariables(this.project) };
+      const trustable = { kind: "MCP server", file, content: JSON.stringify({ [name]: data }) };
+      return [fromRepository ? { ...server, origin: "repository", trustable } : { ...server, origin: "user" }];
     });
   }
 }

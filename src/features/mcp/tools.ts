@@ -1,4 +1,4 @@
-import type { Tool as ServerTool } from "@modelcontextprotocol/client";
+import type { RequestOptions, Tool as ServerTool } from "@modelcontextprotocol/client";
 import * as z from "zod";
 import type { Belay } from "../../core/belay.ts";
 import { isObject, type Json } from "../../core/config/jsonc.ts";
@@ -6,7 +6,8 @@ import { clip, fill, suggest } from "../../core/text.ts";
 import { argumentsIn, openArguments } from "../../core/tools/open-arguments.ts";
 import { defineTool, type Tool, type ToolContext } from "../../core/tools/tool.ts";
 import type { Catalog } from "./catalog.ts";
-import type { Pool, Work } from "./pool.ts";
+import type { Connection } from "./connection.ts";
+import type { Pool } from "./pool.ts";
 import { textOf } from "./results.ts";
 import type { Server } from "./server.ts";
 import description from "./skill-mcp.md";
@@ -16,23 +17,20 @@ const MAX_INDEXED_SERVERS = 20;
 const MAX_FULL_LISTING = 8000;
 const MAX_ERROR = 4000;
 
-const jsonObject = z.record(z.string(), z.unknown());
-
 /** The name under which hosts offer a server's tool, and so the one that permission rules use. */
 const fullName = (server: Server, tool: string): string => `${server.name}_${tool}`.replace(/[^\w-]/g, "_");
 
 const usage = ({ inputSchema: { $schema, ...schema } }: ServerTool): string => `Arguments: ${JSON.stringify(schema)}`;
 
+const signature = (name: string, args: string[] = [], text = ""): string => `${name}(${args.join(", ")}): ${text}`;
+
 export function mcpTool(belay: Belay, catalog: Catalog, pool: Pool): Tool {
-  const listTools: Work<ServerTool[]> = async (connection, options) => {
-    connection.tools = (await connection.client.listTools(undefined, options)).tools;
-    return connection.tools;
-  };
+  const isDisabled = (name: string): boolean => belay.kit.disabledTools.includes(name);
 
   async function findTool(server: Server, name: string, context: ToolContext): Promise<ServerTool> {
     const isIt = (tool: ServerTool): boolean => [tool.name, fullName(server, tool.name)].includes(name);
     const tools = await pool.use(server, context, async (connection, options) =>
-      connection.tools?.some(isIt) ? connection.tools : listTools(connection, options),
+      connection.tools.some(isIt) ? connection.tools : connection.listTools(options),
     );
     const tool = tools.find(isIt);
     if (tool) return tool;
@@ -56,34 +54,31 @@ export function mcpTool(belay: Belay, catalog: Catalog, pool: Pool): Tool {
     return text;
   }
 
-  const describe =
-    (server: Server): Work<string> =>
-    async (connection, options) => {
-      const { client } = connection;
-      const offers = client.getServerCapabilities() ?? {};
-      const tools = (await listTools(connection, options)).filter(
-        ({ name }) => !belay.kit.disabledTools.includes(fullName(server, name)),
-      );
-      const full = tools.map((tool) => `${fullName(server, tool.name)}: ${tool.description ?? ""}\n${usage(tool)}`);
-      const brief = tools.map(
-        (tool) =>
-          `${fullName(server, tool.name)}(${Object.keys(tool.inputSchema.properties ?? {}).join(", ")}): ${clip(tool.description ?? "", 160)}`,
-      );
-      const resources = offers.resources ? (await client.listResources(undefined, options)).resources : [];
-      const prompts = offers.prompts ? (await client.listPrompts(undefined, options)).prompts : [];
-      return [
-        client.getInstructions()?.slice(0, MAX_ERROR),
-        tools.length && "Tools, which the belay tool runs by name:",
-        ...(full.join().length > MAX_FULL_LISTING ? brief : full),
-        ...resources.map(({ uri, name }) => `Resource ${uri}: ${name}`),
-        ...prompts.map(
-          (prompt) =>
-            `Prompt ${prompt.name}(${prompt.arguments?.map(({ name }) => name).join(", ") ?? ""}): ${prompt.description ?? ""}`,
+  async function describe(server: Server, connection: Connection, options: RequestOptions): Promise<string> {
+    const { client } = connection;
+    const offers = client.getServerCapabilities() ?? {};
+    const tools = (await connection.listTools(options)).filter(({ name }) => !isDisabled(fullName(server, name)));
+    const full = tools.map((tool) => `${fullName(server, tool.name)}: ${tool.description ?? ""}\n${usage(tool)}`);
+    const brief = tools.map(({ name, inputSchema, description = "" }) =>
+      signature(fullName(server, name), Object.keys(inputSchema.properties ?? {}), clip(description, 160)),
+    );
+    const resources = offers.resources ? (await client.listResources(undefined, options)).resources : [];
+    const prompts = offers.prompts ? (await client.listPrompts(undefined, options)).prompts : [];
+    const lines = [
+      client.getInstructions()?.slice(0, MAX_ERROR),
+      tools.length && "Tools, which the belay tool runs by name:",
+      ...(full.join().length > MAX_FULL_LISTING ? brief : full),
+      ...resources.map(({ uri, name }) => `Resource ${uri}: ${name}`),
+      ...prompts.map(({ name, arguments: args, description }) =>
+        signature(
+          `Prompt ${name}`,
+          args?.map((argument) => argument.name),
+          description,
         ),
-      ]
-        .filter(Boolean)
-        .join("\n");
-    };
+      ),
+    ];
+    return lines.filter(Boolean).join("\n");
+  }
 
   const input = z.object({
     mcp_name: z.string(),
@@ -101,7 +96,7 @@ export function mcpTool(belay: Belay, catalog: Catalog, pool: Pool): Tool {
     const args = request.arguments ?? {};
     const permit = async (action: string): Promise<void> => {
       const name = fullName(server, action);
-      if (belay.kit.disabledTools.includes(name)) throw new Error(`${name} is disabled.`);
+      if (isDisabled(name)) throw new Error(`${name} is disabled.`);
       await context.permit({ kind: "tool", name });
     };
     if (tool_name) {
@@ -109,17 +104,15 @@ export function mcpTool(belay: Belay, catalog: Catalog, pool: Pool): Tool {
       await permit(tool.name);
       return callTool(server, tool, args, context);
     }
-    if (!resource_name && !prompt_name) return pool.use(server, context, describe(server));
+    if (!resource_name && !prompt_name) return pool.use(server, context, (...use) => describe(server, ...use));
     await permit(resource_name ? "resource" : "prompt");
     return pool.use(server, context, async ({ client }, options) => {
       if (resource_name)
         return textOf(belay.host, (await client.readResource({ uri: resource_name }, options)).contents);
       const values = Object.fromEntries(Object.entries(args).map(([name, value]) => [name, String(value)]));
       const { messages } = await client.getPrompt({ name: String(prompt_name), arguments: values }, options);
-      return textOf(
-        belay.host,
-        messages.map(({ content }) => content),
-      );
+      const contents = messages.map(({ content }) => content);
+      return textOf(belay.host, contents);
     });
   }
 
@@ -137,33 +130,27 @@ export function mcpTool(belay: Belay, catalog: Catalog, pool: Pool): Tool {
       const output = await run(request, context);
       const wanted = request.grep?.toLowerCase().split("|");
       if (!wanted?.[0]) return output;
-      return (
-        output
-          .split("\n")
-          .filter((line) => wanted.some((part) => line.toLowerCase().includes(part)))
-          .join("\n") || "No line matches."
-      );
+      const lines = output.split("\n").filter((line) => wanted.some((part) => line.toLowerCase().includes(part)));
+      return lines.join("\n") || "No line matches.";
     },
     member(name) {
       const server = catalog
         .all()
         .filter((other) => name.startsWith(fullName(other, "")))
         .sort((a, b) => b.name.length - a.name.length)[0];
-      return (
-        server &&
-        defineTool({
-          name,
-          description: `A tool of an MCP server. skill_mcp with {"mcp_name":"${server.name}"} shows its arguments.`,
-          input: jsonObject,
-          async execute(args, context) {
-            const trusted = catalog.named(server.name);
-            const tool = await findTool(trusted, name, context);
-            // The gateway has put only this name to the permission rules.
-            if (fullName(trusted, tool.name) !== name) throw new Error(`Call it as ${fullName(trusted, tool.name)}.`);
-            return callTool(trusted, tool, args, context);
-          },
-        })
-      );
+      if (!server) return undefined;
+      return defineTool({
+        name,
+        description: `A tool of an MCP server. skill_mcp with {"mcp_name":"${server.name}"} shows its arguments.`,
+        input: z.record(z.string(), z.unknown()),
+        async execute(args, context) {
+          const trusted = catalog.named(server.name);
+          const tool = await findTool(trusted, name, context);
+          // The gateway has put only this name to the permission rules.
+          if (fullName(trusted, tool.name) !== name) throw new Error(`Call it as ${fullName(trusted, tool.name)}.`);
+          return callTool(trusted, tool, args, context);
+        },
+      });
     },
   });
 }

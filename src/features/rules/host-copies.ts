@@ -52,19 +52,15 @@ export class HostCopies {
   /** The nested instruction files that the host sends for a call. */
   sentWith({ kind, paths }: ToolCall): Copy[] {
     if (kind !== "read") return [];
-    return this.read(
-      paths.flatMap((path) =>
-        foldersUpFrom(dirname(path), this.belay.root).flatMap((folder) => this.sentOnRead(folder)),
-      ),
-    );
+    const folders = paths.flatMap((path) => foldersUpFrom(dirname(path), this.belay.root));
+    return this.read(folders.flatMap((folder) => this.sentOnRead(folder)));
   }
 
   /** The file, if any, that the host sends once it reads beneath this folder. */
   sentOnRead(folder: string): string[] {
     const { directory, host } = this.belay;
-    return host.can.loads?.instructionsOnRead && folder !== directory && contains(directory, folder)
-      ? this.fileIn(folder)
-      : [];
+    const isBeneath = folder !== directory && contains(directory, folder);
+    return isBeneath && host.can.loads?.instructionsOnRead ? this.fileIn(folder) : [];
   }
 
   /** A fault here may cost a repeat, but must not cost the rules. */
@@ -78,11 +74,8 @@ export class HostCopies {
   }
 
   private fileIn(folder: string): string[] {
-    const names = this.belay.host.can.loads?.instructions ?? [];
-    return names
-      .map((name) => join(folder, name))
-      .filter(existsSync)
-      .slice(0, 1);
+    const candidates = this.belay.host.can.loads?.instructions.map((name) => join(folder, name)) ?? [];
+    return candidates.filter(existsSync).slice(0, 1);
   }
 
   private read(paths: string[], seen = new Set<string>()): Copy[] {

@@ -17,10 +17,7 @@ const shownPath = ({ path }: Rule, directory: string): string =>
   contains(directory, path) && directory !== homedir() ? relative(directory, path) : path;
 
 export function heading(rule: Rule, directory: string): string {
-  const notes = [
-    ...(rule.fromRepository ? [] : ["the user's"]),
-    ...(rule.always ? [] : [`for ${rule.globs.join(", ")}`]),
-  ];
+  const notes = [!rule.fromRepository && "the user's", !rule.always && `for ${rule.globs.join(", ")}`].filter(Boolean);
   return `## ${shownPath(rule, directory)}${notes.length ? ` (${notes.join(", ")})` : ""}`;
 }
 

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { basename, dirname } from "node:path";
 import type { Project } from "../../core/project.ts";
 import { foldersUpFrom, type KnownPlace, placeIn, userPlace } from "../../core/prompts/places.ts";
-import { PromptFiles } from "../../core/prompts/prompt-files.ts";
+import { PromptFiles, type Report } from "../../core/prompts/prompt-files.ts";
 import { contains, slashedRoute } from "../../core/system/paths.ts";
 import { excludes } from "./glob.ts";
 import { type Rule, ruleFrom } from "./rule.ts";
@@ -42,7 +42,7 @@ export class Rulebook {
 
   constructor(
     private readonly project: Project,
-    report: (problem: string) => void,
+    report: Report,
   ) {
     this.files = new PromptFiles(project.root, report);
   }
@@ -81,13 +81,10 @@ export class Rulebook {
     const known = this.byFolder.get(folder);
     if (known) return known;
     const places = folder ? IN_PROJECT.map((kind) => placeIn(folder, kind)) : userPlaces();
-    const rules = places
-      .flatMap((place) =>
-        this.files
-          .find(place, place.kind === ".github/instructions" ? /\.instructions\.md$/i : /\.mdc?$/i)
-          .flatMap((file) => this.files.read(file, (read) => ruleFrom(read, place.kind)) ?? []),
-      )
-      .filter(({ body }) => body);
+    const rules = places.flatMap((place) => {
+      const found = this.files.find(place, place.kind === ".github/instructions" ? /\.instructions\.md$/i : /\.mdc?$/i);
+      return this.files.readAll(found, (file) => ruleFrom(file, place.kind)).filter(({ body }) => body);
+    });
     this.byFolder.set(folder, rules);
     return rules;
   }

@@ -55,10 +55,8 @@ export async function expand(belay: Belay, skill: Skill, typed: string, asker: A
   async function output(command: string): Promise<string> {
     const trustable = trustableOf(belay, skill);
     if (trustable && !belay.trust.allows(trustable)) {
-      belay.warn(
-        `The shell commands in ${trustable.file} do not run until you approve them with \`belay trust\`.`,
-        asker.session,
-      );
+      const notice = `The shell commands in ${trustable.file} do not run until you approve them with \`belay trust\`.`;
+      belay.warn(notice, asker.session);
       return `[Not run, as the user has not trusted this repository: ${command}]`;
     }
     // Arguments and paths reach the shell as parameters, never as part of the script.
@@ -82,29 +80,21 @@ export async function expand(belay: Belay, skill: Skill, typed: string, asker: A
   let done = 0;
   for (const { 0: slot, 1: inline, 2: fenced, 3: index, 4: position, index: at } of skill.body.matchAll(EITHER)) {
     const command = inline ?? fenced;
-    pieces.push(
-      withVariables(skill.body.slice(done, at), variables),
-      command ? await output(command) : argument(slot, index, position),
-    );
+    pieces.push(withVariables(skill.body.slice(done, at), variables));
+    pieces.push(command ? await output(command) : argument(slot, index, position));
     done = at + slot.length;
   }
   pieces.push(withVariables(skill.body.slice(done), variables));
   if (args && !usesArguments) pieces.push(`\n\nARGUMENTS: ${args}`);
-  if (skill.isCommand) pieces.push(...(await attachments(belay, skill, variables, asker)));
+  const mentioned = [...skill.body.matchAll(MENTION)].map(([, path = ""]) => withVariables(path, variables));
+  if (skill.isCommand) pieces.push(...(await attachments(belay, skill, mentioned, asker)));
   return pieces.join("");
 }
 
 /** The text files that a command names with `@`. Others are left for the model to open. */
-async function attachments(
-  belay: Belay,
-  skill: Skill,
-  variables: Record<string, string>,
-  asker: Asker,
-): Promise<string[]> {
+async function attachments(belay: Belay, skill: Skill, mentioned: string[], asker: Asker): Promise<string[]> {
   const attached: string[] = [];
-  for (const name of new Set(
-    [...skill.body.matchAll(MENTION)].map(([, path = ""]) => withVariables(path, variables)),
-  )) {
+  for (const name of new Set(mentioned)) {
     const path = resolve(belay.directory, expandHome(name));
     try {
       const stats = statSync(path, { throwIfNoEntry: false });

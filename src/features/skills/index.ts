@@ -5,7 +5,7 @@ import { agentSkills, skillTool } from "./loading.ts";
 import { skillSettings } from "./settings.ts";
 
 export { expand } from "./expand.ts";
-export { isHostsOwn, type Skill, skillText } from "./skill.ts";
+export { isHostsOwn, type Skill, skillText, variablesOf } from "./skill.ts";
 export { libraryOf };
 
 export const skills = defineFeature({

@@ -6,7 +6,7 @@ import type { Project } from "../../core/project.ts";
 import { FrontMatter } from "../../core/prompts/front-matter.ts";
 import type { HostSkill } from "../../core/prompts/host-files.ts";
 import { placesOf } from "../../core/prompts/places.ts";
-import { PromptFiles } from "../../core/prompts/prompt-files.ts";
+import { type PromptFile, PromptFiles } from "../../core/prompts/prompt-files.ts";
 import { contains, slashedRoute } from "../../core/system/paths.ts";
 import { messageOf, suggest } from "../../core/text.ts";
 import { claudeCodeSettings, enabledPlugins, type PluginPlace, pluginPlaces } from "../claude-code/index.ts";
@@ -88,9 +88,8 @@ class Library {
     this.adopted = unknown.flatMap(({ name, description, file, body }) => {
       const fromRepository = Boolean(file && contains(this.project.root, file));
       if (file) return this.files.read({ path: file, fromRepository }, (read) => skillFrom(name, read, origin)) ?? [];
-      return body
-        ? skillFrom(name, { body, fromRepository, frontMatter: new FrontMatter({ description }) }, origin)
-        : [];
+      const frontMatter = new FrontMatter({ description });
+      return body ? skillFrom(name, { body, fromRepository, frontMatter }, origin) : [];
     });
     if (this.adopted.length) this.refresh();
     return this.adopted.filter((skill) => this.find(skill.name) === skill);
@@ -98,22 +97,18 @@ class Library {
 
   private skillsIn(place: PluginPlace & { glob?: string }): Skill[] {
     const wanted = picomatch(place.glob ?? "**", { dot: true });
-    return this.files
+    const found = this.files
       .find(place, /^skill\.md$/i, { shallowest: true })
-      .filter(({ path }) => !place.glob || wanted(slashedRoute(place.path, path)))
-      .flatMap(
-        (file) =>
-          this.files.read(file, (read) =>
-            skillFrom(read.frontMatter.text("name") ?? basename(dirname(file.path)), read, place),
-          ) ?? [],
-      );
+      .filter(({ path }) => !place.glob || wanted(slashedRoute(place.path, path)));
+    const nameOf = ({ frontMatter, path }: PromptFile): string => frontMatter.text("name") ?? basename(dirname(path));
+    return this.files.readAll(found, (file) => skillFrom(nameOf(file), file, place));
   }
 
   private commandsIn(place: PluginPlace): Skill[] {
-    return this.files.find(place, /\.md$/i).flatMap((file) => {
+    return this.files.readAll(this.files.find(place, /\.md$/i), (file) => {
       const route = (relative(place.path, file.path) || basename(file.path)).slice(0, -".md".length);
       const name = route.replaceAll(sep, place.kind.startsWith(".opencode") ? "/" : ":");
-      return this.files.read(file, (read) => skillFrom(name, read, { ...place, isCommand: true })) ?? [];
+      return skillFrom(name, file, { ...place, isCommand: true });
     });
   }
 
@@ -137,12 +132,10 @@ class Library {
   }
 
   private isOn({ name, isCommand }: Skill): boolean {
-    const { skills, disabled_skills, disabled_commands } = this.project.config.read({
-      ...skillSettings,
-      ...coreSettings,
-    });
+    const { config } = this.project;
     const among = (names: string[]): boolean => names.some((each) => each.toLowerCase() === name.toLowerCase());
-    if (isCommand) return !among(disabled_commands);
+    if (isCommand) return !among(config.read(coreSettings).disabled_commands);
+    const { skills, disabled_skills } = config.read(skillSettings);
     const { enable = [], disable = [], [name]: own } = asObject(skills);
     if (own === false || (typeof own === "object" && own.disable)) return false;
     return !among([...disabled_skills, ...disable]) && (!enable.length || among(enable));

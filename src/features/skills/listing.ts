@@ -16,12 +16,10 @@ export function listing(skills: Skill[]): string {
     if (Buffer.byteLength(text) <= BUDGET_BYTES) return text;
   }
   let room = BUDGET_BYTES;
-  const names = skills
-    .map(({ name }) => name)
-    .filter((name) => {
-      room -= Buffer.byteLength(name) + 2;
-      return room >= 0;
-    });
+  const names = skills.flatMap(({ name }) => {
+    room -= Buffer.byteLength(name) + 2;
+    return room >= 0 ? name : [];
+  });
   const unlisted = skills.length - names.length;
   return `${names.join(", ")}${unlisted ? `, and ${unlisted} more. Search by topic, or pass * for all names.` : ""}`;
 }
@@ -29,6 +27,7 @@ export function listing(skills: Skill[]): string {
 /** The skills that best fit some words or a misspelt name. A rare word counts for more. */
 export function search(skills: Skill[], query: string): string {
   const wanted = query.trim().toLowerCase();
+  if (wanted === "*") return skills.map(({ name }) => name).join(", ");
   const scores = new Map<Skill, number>();
   const add = (skill: Skill, points: number): unknown => scores.set(skill, (scores.get(skill) ?? 0) + points);
   for (const word of new Set(wanted.match(/[\p{L}\p{N}]+/gu)?.slice(0, 50))) {
@@ -38,7 +37,6 @@ export function search(skills: Skill[], query: string): string {
   }
   for (const skill of skills) if (distance(wanted, skill.name.toLowerCase()) <= 2) add(skill, 1);
   const best = [...scores].sort(([, a], [, b]) => b - a).slice(0, MAX_RESULTS);
-  if (wanted === "*") return skills.map(({ name }) => name).join(", ");
   if (!best.length) return `No skill matches "${clip(query, 100)}". Pass * for all names.`;
   return `No skill has that name. The closest:\n${best.map(([skill]) => line(skill, 300)).join("\n")}`;
 }

@@ -28,17 +28,13 @@ export function skillTool(belay: Belay): Tool[] {
     input: z.object({ name: z.string(), user_message: z.string().optional() }),
     async execute({ name, user_message = "" }, context) {
       const skill = library.refresh().find(name);
-      if (!skill)
-        return search(
-          library.all.filter(({ forModel }) => forModel),
-          name,
-        );
+      const offered = library.all.filter(({ forModel }) => forModel);
+      if (!skill) return search(offered, name);
       if (!skill.forModel) throw new Error(`Only the user can start ${skill.name}.`);
       await context.permit({ kind: "tool", name: "skill", pattern: skill.name });
       const text = skillText(skill, await expand(belay, skill, user_message, context));
-      return delivered.claim(context.session, [keyed(text)]).length
-        ? text
-        : `${skill.name} is loaded above. Follow it.`;
+      const isNew = delivered.claim(context.session, [keyed(text)]).length > 0;
+      return isNew ? text : `${skill.name} is loaded above. Follow it.`;
     },
   });
   return [tool];

@@ -20,9 +20,8 @@ const fetchTool = (privateHosts: string[]): Tool =>
       const late = AbortSignal.timeout(Math.ceil(timeout * 1000));
       try {
         const signal = AbortSignal.any([late, context.signal]);
-        return (
-          render(await download(new URL(url), { privateHosts, signal, permit }), format) || "The page has no text."
-        );
+        const page = await download(new URL(url), { privateHosts, signal, permit });
+        return render(page, format) || "The page has no text.";
       } catch (error) {
         throw late.aborted ? new Error(`${url} did not answer in full within ${timeout} s.`) : error;
       }

@@ -3,12 +3,12 @@ import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { isObject, type Json } from "../../../core/config/jsonc.ts";
 import type { Project } from "../../../core/project.ts";
-import { type Report, readJson } from "../../../core/prompts/json-files.ts";
+import type { Report } from "../../../core/prompts/prompt-files.ts";
 import { scriptFingerprints } from "../../../core/prompts/scripts.ts";
 import { suggest } from "../../../core/text.ts";
 import type { Trustable } from "../../../core/trust.ts";
-import { type ClaudePlugin, claudeVariables, enabledPlugins, PLUGINS, pluginPaths } from "../plugins.ts";
-import { claudeCodeSettings, type SettingsFile, settingsFiles } from "../settings.ts";
+import { type ClaudePlugin, claudeVariables, enabledPlugins, PLUGINS, pluginPlaces } from "../plugins.ts";
+import { claudeCodeSettings, readSettings, type SettingsFile, settingsFiles } from "../settings.ts";
 
 const EVENTS = [
   "SessionStart",
@@ -74,11 +74,8 @@ export function hookFiles(project: Project, report: Report = () => {}): HookFile
   const userEnv = Object.assign({}, ...own.toReversed().map(envOf));
 
   const fromSettings = (switchedOff.length ? own : settings).map((file): HookFile => {
-    const { handlers, unsupported } = hooksIn(
-      file,
-      { ...userEnv, ...envOf(file), ...claudeVariables(project) },
-      report,
-    );
+    const env = { ...userEnv, ...envOf(file), ...claudeVariables(project) };
+    const { handlers, unsupported } = hooksIn(file, env, report);
     const trustable = file.fromRepository && handlers.length ? trustableOf(project, file, handlers) : undefined;
     return { kind: ".claude/settings.json", handlers, unsupported, trustable };
   });
@@ -100,14 +97,11 @@ export function matches(matcher: string, names: string[]): boolean {
 }
 
 function pluginFiles(project: Project, plugin: ClaudePlugin, report: Report): SettingsFile[] {
-  const files = pluginPaths(plugin, "hooks", "hooks/hooks.json").map((path) => ({
-    path,
-    settings: readJson(project, { path, fromRepository: false }, report) ?? {},
-  }));
+  const files = readSettings(project, pluginPlaces([plugin], "hooks", "hooks/hooks.json"), report);
   const { hooks } = plugin.manifest;
   const path = join(plugin.folder, ".claude-plugin", "plugin.json");
-  if (isObject(hooks)) files.push({ path, settings: "hooks" in hooks ? hooks : { hooks } });
-  return files.map((file) => ({ ...file, fromRepository: false }));
+  if (isObject(hooks)) files.push({ path, fromRepository: false, settings: "hooks" in hooks ? hooks : { hooks } });
+  return files;
 }
 
 const envOf = ({ settings: { env } }: SettingsFile): Record<string, string> =>
@@ -123,7 +117,8 @@ function hooksIn(
     left.add(what);
     return [];
   };
-  const each = <T>(what: string, items: unknown, read: (item: unknown) => T[]): T[] =>
+  /** Reads one item or a list of them. One that throws is reported, and spoils no other. */
+  const readEach = <T>(what: string, items: unknown, read: (item: unknown) => T[]): T[] =>
     [items].flat().flatMap((item) => {
       try {
         return read(item);
@@ -134,18 +129,18 @@ function hooksIn(
         return [];
       }
     });
-  const events = each("hooks", [(tidied(settings) as Json).hooks ?? {}], (hooks) =>
+  const events = readEach("hooks", [(tidied(settings) as Json).hooks ?? {}], (hooks) =>
     Object.entries(z.record(z.string(), z.unknown()).parse(hooks) as Json),
   );
   const handlers = events.flatMap(([name, groups]) =>
-    each(`a ${name} hook`, groups, (item) => {
+    readEach(`a ${name} hook`, groups, (item) => {
       const event = EVENTS.find((known) => known.toLowerCase() === name.toLowerCase());
       if (!event && EVENTS.every((known) => distance(known, name) > MAX_TYPOS)) return leave(name);
       if (!event) throw new Error(`there is no such event. ${suggest(name, [...EVENTS])}`);
       const { matcher = "", hooks } = group.parse(tidied(item));
       // Throws if the matcher is a broken regular expression.
       matches(matcher, []);
-      return each(`a ${name} hook`, hooks.map(tidied), (hook) => {
+      return readEach(`a ${name} hook`, hooks.map(tidied), (hook) => {
         const { type } = kindOfHandler.parse(hook);
         if (type !== "command") return leave(`${event}${matcher && ` for ${matcher}`} (type ${type})`);
         return [{ ...handler.parse(hook), event, matcher, file, env }];

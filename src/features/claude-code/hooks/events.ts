@@ -3,12 +3,10 @@ import type { ToolCall } from "../../../core/events.ts";
 import type { FeatureParts, Hook } from "../../../core/feature.ts";
 import { perSession, type Session } from "../../../core/session.ts";
 import { log } from "../../../core/system/log.ts";
-import { clip } from "../../../core/text.ts";
+import { clip, paragraphs } from "../../../core/text.ts";
 import type { HookEvent } from "./definitions.ts";
 import { HookRunner, type Occasion, type Verdict } from "./runner.ts";
 import { changedArguments, type ToolUse, toolUses } from "./tool-use.ts";
-
-const joined = (texts: (string | undefined)[]): string | undefined => texts.filter(Boolean).join("\n\n") || undefined;
 
 /** Raises Claude Code's hook events from Belay's. */
 export function claudeHooks(belay: Belay): Pick<FeatureParts, "hooks" | "dispose"> {
@@ -29,7 +27,7 @@ export function claudeHooks(belay: Belay): Pick<FeatureParts, "hooks" | "dispose
   async function start(session: Session): Promise<Verdict> {
     if (started.has(session)) return {};
     started.add(session);
-    if (session.parent) return fire(session, "SubagentStart", { names: [session.agent ?? ""], fields: {} });
+    if (session.parent) return fire(session, "SubagentStart", { names: [session.agent ?? ""] });
     if (!runner.has(session, "SessionStart")) return {};
     const history = await belay.host.transcript(session.id).catch(() => []);
     const source = history.some(({ role }) => role === "assistant") ? "resume" : "startup";
@@ -70,7 +68,7 @@ export function claudeHooks(belay: Belay): Pick<FeatureParts, "hooks" | "dispose
     },
     async prompt({ session }) {
       state(session).stopRefused = false;
-      return { context: joined([(await start(session)).context, ...state(session).context.splice(0)]) };
+      return { context: paragraphs((await start(session)).context, ...state(session).context.splice(0)) };
     },
     async beforeTool({ session, call }) {
       if (!runner.has(session, "PreToolUse")) return;
@@ -93,7 +91,7 @@ export function claudeHooks(belay: Belay): Pick<FeatureParts, "hooks" | "dispose
         const verdict = await fire(session, "PostToolUse", aboutTool(call, use, { tool_response }));
         context.push(verdict.block, verdict.halt, verdict.context);
       }
-      return { context: joined(context) };
+      return { context: paragraphs(...context) };
     },
     async idle({ session, reply, signal }) {
       const fields = { stop_hook_active: state(session).stopRefused, last_assistant_message: reply };

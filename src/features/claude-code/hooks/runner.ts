@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Belay } from "../../../core/belay.ts";
 import type { Json } from "../../../core/config/jsonc.ts";
 import { perSession, type Session } from "../../../core/session.ts";
+import { paragraphs } from "../../../core/text.ts";
 import { type Handler, type HookEvent, hookFiles, matches } from "./definitions.ts";
 import { type Answer, runHandler } from "./run.ts";
 import { satisfies, type ToolUse } from "./tool-use.ts";
@@ -14,7 +15,7 @@ export interface Occasion {
   /** What matchers are compared with. Without it, every matcher passes. */
   names?: string[];
   use?: ToolUse;
-  fields: Json;
+  fields?: Json;
   signal?: AbortSignal;
 }
 
@@ -22,14 +23,15 @@ export type Verdict = Pick<Answer, "block" | "halt" | "context" | "updatedInput"
 
 /** Runs the hooks that match an event, side by side, and merges their answers. */
 export class HookRunner {
-  private readonly loaded = perSession(() => ({ handlers: undefined as Handler[] | undefined }));
+  /** The trusted handlers of each main session. */
+  private readonly loaded = new WeakMap<Session, Handler[]>();
   private readonly running = perSession(() => ({ controller: new AbortController() }));
 
   constructor(private readonly belay: Belay) {}
 
   /** Reads the files again, and checks that they are still trusted. */
   reload(session: Session): void {
-    this.loaded(session.root).handlers = undefined;
+    this.loaded.delete(session.root);
   }
 
   abort(session: Session): void {
@@ -68,7 +70,7 @@ export class HookRunner {
     void Promise.allSettled(runs).then(transcript?.remove);
     const answers = await Promise.all(runs.filter((_, index) => !handlers[index]?.async));
     const all = (key: "block" | "halt" | "context"): string | undefined =>
-      answers.flatMap((answer) => answer[key] || []).join("\n\n") || undefined;
+      paragraphs(...answers.map((answer) => answer[key])) || undefined;
     const { updatedInput } = answers.findLast((answer) => answer.updatedInput) ?? {};
     return { block: all("block"), halt: all("halt"), context: all("context"), updatedInput };
   }
@@ -85,8 +87,12 @@ export class HookRunner {
   }
 
   private handlers(session: Session): Handler[] {
-    const state = this.loaded(session.root);
-    if (state.handlers) return state.handlers;
+    const handlers = this.loaded.get(session.root) ?? this.load(session);
+    this.loaded.set(session.root, handlers);
+    return handlers;
+  }
+
+  private load(session: Session): Handler[] {
     const { belay } = this;
     const files = hookFiles(belay, (problem) => belay.warn(problem, session)) //
       .filter(({ kind }) => !belay.host.can.loads?.places.includes(kind));
@@ -96,8 +102,7 @@ export class HookRunner {
       const names = waiting.map(({ trustable }) => trustable?.file).join(" and ");
       belay.warn(`The hooks in ${names} do not run until you approve them with \`belay trust\`.`, session);
     }
-    state.handlers = files.flatMap((file) => (waiting.includes(file) ? [] : file.handlers));
-    return state.handlers;
+    return files.flatMap((file) => (waiting.includes(file) ? [] : file.handlers));
   }
 
   /** The session's messages, in the shape of Claude Code's transcript. */

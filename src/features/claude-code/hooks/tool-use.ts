@@ -23,13 +23,7 @@ const BY_KIND: Partial<Record<ToolKind, string[]>> = {
   question: ["AskUserQuestion"],
 };
 
-const BY_NAME: Record<string, string> = {
-  grep: "Grep",
-  glob: "Glob",
-  webfetch: "WebFetch",
-  websearch: "WebSearch",
-  skill: "Skill",
-};
+const OTHER_TOOLS = ["Grep", "Glob", "WebFetch", "WebSearch", "Skill"];
 
 const snakeCase = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 const isFileTool = ({ kind }: ToolCall): boolean => ["read", "edit", "write"].includes(kind);
@@ -37,8 +31,8 @@ const isFileTool = ({ kind }: ToolCall): boolean => ["read", "edit", "write"].in
 /** A patch counts as one use for each file, so that a hook which guards a path sees it. */
 export function toolUses(call: ToolCall): ToolUse[] {
   if (call.kind === "patch") return patchUses(call);
-  const known = BY_KIND[call.kind] ?? (Object.hasOwn(BY_NAME, call.name) ? [String(BY_NAME[call.name])] : undefined);
-  if (!known) {
+  const known = BY_KIND[call.kind] ?? OTHER_TOOLS.filter((name) => name.toLowerCase() === call.name);
+  if (!known.length) {
     // Hosts join a server's name to its tool's with one underscore, so each underscore may be the joint.
     const asMcp = [...call.name.matchAll(/_/g)].map(
       ({ index }) => `mcp__${call.name.slice(0, index)}__${call.name.slice(index + 1)}`,
@@ -56,13 +50,14 @@ export function toolUses(call: ToolCall): ToolUse[] {
   return [{ names: [...known, call.name], input }];
 }
 
+const pathsIn = (patch: string): string[] =>
+  [...patch.matchAll(/^\*\*\* [\w ]+: *(?:\.+\/)*(.+?)\s*$/gm)].map(([, path]) => String(path));
+
 function patchUses({ name, args, paths }: ToolCall): ToolUse[] {
   const patch = String(args.patchText ?? args.command ?? "");
   const sections = patch.split(/^(?=\*\*\* (?:Add|Update|Delete) File:)/m);
   return paths.map((file_path) => {
-    const names = (text: string): string[] =>
-      [...text.matchAll(/^\*\*\* [\w ]+: *(?:\.+\/)*(.+?)\s*$/gm)].map(([, path]) => String(path));
-    const section = sections.find((text) => names(text).some((path) => file_path.endsWith(path))) ?? patch;
+    const section = sections.find((text) => pathsIn(text).some((path) => file_path.endsWith(path))) ?? patch;
     const marked = (mark: string): string =>
       section
         .split("\n")
