@@ -24,6 +24,15 @@ export const handoverPrompt = ({ objective }: Goal): string =>
 
 export function goalCommands(belay: Belay): Command[] {
   const goals = new Goals(belay);
+
+  /** Under `belay run`, the goal that a new one replaces holds the checks of the command line. */
+  function checksOfRun(sessionId: string): string[] {
+    const criteria = (belay.runOwner(sessionId) && goals.running(sessionId)?.criteria) || [];
+    return criteria.flatMap(
+      ({ author, cwd, command }) => (author === "user" && cwd === belay.directory && command) || [],
+    );
+  }
+
   const run: Command["run"] = async ({ id, parent }, args) => {
     if (parent) return { notice: "A goal belongs to the main session." };
     const objective = args.replace(CHECK_FLAG, "").trim();
@@ -35,29 +44,21 @@ export function goalCommands(belay: Belay): Command[] {
     const action = SYNONYMS.get(objective.toLowerCase()) ?? objective.toLowerCase();
     if (action === "status") return { notice: goal && !checks.length ? describeGoal(goal) : USAGE };
     if (!["pause", "resume", "cancel"].includes(action)) {
-      // Under `belay run`, the goal that this one replaces holds the checks of the command line.
-      const given = belay.runOwner(id)
-        ? (goals.running(id)?.criteria ?? []).filter(({ cwd }) => cwd === belay.directory)
-        : [];
-      goals.start(id, objective, [
-        ...given.flatMap(({ author, command }) => (author === "user" && command) || []),
-        ...checks,
-      ]);
+      goals.start(id, objective, [...checksOfRun(id), ...checks]);
       return { prompt: objective };
     }
-    const elsewhere = goals.list().findLast(({ status }) => status === "paused");
-    if (action === "resume" && !isUnfinished(goal) && elsewhere) {
+    if (!isUnfinished(goal)) {
+      const elsewhere = action === "resume" && goals.list().findLast(({ status }) => status === "paused");
+      if (!elsewhere) return { notice: "This session has no unfinished goal.", failed: true };
       goals.handOver(elsewhere.sessionId, id);
       return { prompt: handoverPrompt(goals.resume(id, checks)) };
     }
-    if (!isUnfinished(goal)) return { notice: "This session has no unfinished goal.", failed: true };
-    if (action !== "resume") {
-      return {
-        notice: describeGoal(goals.end(id, action === "pause" ? "paused" : "cancelled", "The user asked for it.")),
-      };
+    if (action === "resume") {
+      goals.resume(id, checks);
+      return { prompt: RESUME_PROMPT };
     }
-    goals.resume(id, checks);
-    return { prompt: RESUME_PROMPT };
+    const ended = goals.end(id, action === "pause" ? "paused" : "cancelled", "The user asked for it.");
+    return { notice: describeGoal(ended) };
   };
   const names = belay.host.can.goalCommand ? ["ulw-loop"] : ["ulw-loop", "goal"];
   return names.map((name) => ({ name, description: "Work on a goal until its checks pass", run }));

@@ -2,6 +2,7 @@ import { describeProblem } from "../../core/config/config.ts";
 import type { Project } from "../../core/project.ts";
 import type { Records } from "../../core/store/store.ts";
 import { isAlive, type Owner, thisProcess } from "../../core/system/owner.ts";
+import type { Snapshot } from "../../core/tree.ts";
 import type { Evidence } from "./check.ts";
 import { goalSettings } from "./settings.ts";
 
@@ -48,9 +49,11 @@ export const isUnfinished = (goal?: Goal): goal is Goal => goal?.status === "act
 /** The stored goals, one for each session. Hosts and the CLI change them through here. */
 export class Goals {
   private readonly records: Records<Goal>;
+  private readonly starts: Records<Snapshot>;
 
   constructor(private readonly project: Project) {
     this.records = project.store.records("goal");
+    this.starts = project.store.records("goal-start");
   }
 
   get(sessionId: string): Goal | undefined {
@@ -84,7 +87,7 @@ export class Goals {
     this.addUserChecks(goal, checks);
     this.project.store.transaction(() => {
       this.records.delete(sessionId);
-      this.project.store.records("goal-start").delete(sessionId);
+      this.starts.delete(sessionId);
       this.records.put(sessionId, this.project.root, goal);
     });
     return goal;
@@ -105,12 +108,11 @@ export class Goals {
     store.transaction(() => {
       const goal = this.get(from);
       if (goal?.status !== "paused") throw new Error(`The goal of session ${from} is not paused. Pause it first.`);
-      const starts = store.records("goal-start");
-      const start = starts.get(from);
+      const start = this.starts.get(from);
       const criteria = goal.criteria.map((criterion) => ({ ...criterion, unapproved: criterion.author === "model" }));
-      for (const id of [from, to]) for (const records of [this.records, starts]) records.delete(id);
+      for (const id of [from, to]) for (const records of [this.records, this.starts]) records.delete(id);
       this.records.put(to, root, { ...goal, sessionId: to, criteria });
-      if (start) starts.put(to, root, start);
+      if (start) this.starts.put(to, root, start);
     });
   }
 
@@ -126,6 +128,16 @@ export class Goals {
       this.records.put(sessionId, this.project.root, goal);
       return goal;
     });
+  }
+
+  /** The files that the agent changed since the goal began, which the first call marks. A check may have changed them too. */
+  async changesSinceStart(sessionId: string, now: Snapshot): Promise<string[]> {
+    const { root, tree } = this.project;
+    const start = this.starts.get(sessionId);
+    if (!start) this.starts.put(sessionId, root, now);
+    const known = new Set(this.get(sessionId)?.changedFiles);
+    const changed = await tree.changes(start ?? now, now);
+    return changed.filter((path) => known.has(path) || !tree.byproducts.has(path));
   }
 
   /** Why the configured checks cannot all be run. No goal is done while that is so. */

@@ -7,8 +7,8 @@ import { goalTools } from "./tools.ts";
 export { describeResult, type Evidence, runCheck } from "./check.ts";
 export { handoverPrompt, PAUSED_NOTICE, RESUME_PROMPT } from "./commands.ts";
 export { type Goal, Goals, isUnfinished } from "./goals.ts";
+export { afterQuestion } from "./loop.ts";
 export { describeGoal, type GoalReport, reportOn } from "./report.ts";
-export { default as unattendedPrompt } from "./unattended.md";
 export { runOnRecord } from "./verify.ts";
 export { goalSettings };
 

@@ -3,7 +3,7 @@ import type { OpenWork, Outcome } from "../../core/events.ts";
 import type { Hook } from "../../core/feature.ts";
 import { perSession, type Session } from "../../core/session.ts";
 import { slashedRoute } from "../../core/system/paths.ts";
-import { clip, fill } from "../../core/text.ts";
+import { clip, fill, paragraphs } from "../../core/text.ts";
 import briefPrompt from "./brief.md";
 import { describeResult, type Evidence } from "./check.ts";
 import { PAUSED_NOTICE } from "./commands.ts";
@@ -16,6 +16,12 @@ import { askToRun, verify, witness } from "./verify.ts";
 
 const brief = (goal: Goal, objectiveLength: number): string =>
   fill(briefPrompt, { objective: clip(goal.objective, objectiveLength), criteria: describeCriteria(goal) });
+
+/** Open work after a question to the user. It waits for the answer, unless nobody is there to give one. */
+export const afterQuestion = (belay: Belay, session: Session, work: OpenWork): OpenWork => ({
+  ...work,
+  resume: work.resume && belay.runOwner(session.id) && paragraphs(work.resume, fill(unattendedPrompt)),
+});
 
 /** Briefs the model on its goal, runs the checks when a turn ends, and closes the goal when the session rests. */
 export function goalLoop(belay: Belay): Hook {
@@ -75,16 +81,13 @@ export function goalLoop(belay: Belay): Hook {
       // The user may have cleared the way.
       goals.update(session.id, (stored) => Object.assign(stored, { promptedAt: Date.now(), blocked: undefined }));
       if (state(session).briefed === goal.activeSince) return;
-      const { baseline } = Object.assign(state(session), {
-        briefed: goal.activeSince,
-        baseline: new AbortController(),
-      });
+      const baseline = new AbortController();
+      Object.assign(state(session), { briefed: goal.activeSince, baseline });
       const missing = goals.missingChecks();
       if (missing) belay.warn(`This goal cannot be verified: ${missing}.`, session);
       const checked = await verify(belay, session, baseline.signal, ({ evidence }) => !evidence);
-      return {
-        context: brief(text.includes(goal.objective) ? { ...checked, objective: "the request above" } : checked, 300),
-      };
+      const objective = text.includes(goal.objective) ? "the request above" : checked.objective;
+      return { context: brief({ ...checked, objective }, 300) };
     },
     async afterTool({ session, call, output }) {
       if (call.kind === "read" || call.kind === "search") return;
@@ -95,8 +98,7 @@ export function goalLoop(belay: Belay): Hook {
       if (!goals.running(session.id)) return;
       const goal = await verify(belay, session, signal);
       const work = goal.status === "active" ? openWork(session, goal, asked) : undefined;
-      if (!asked || !work?.resume) return work;
-      return { ...work, resume: belay.runOwner(session.id) && `${work.resume}\n${fill(unattendedPrompt)}` };
+      return asked && work ? afterQuestion(belay, session, work) : work;
     },
     compaction({ session }) {
       const goal = goals.running(session.id);

@@ -8,7 +8,7 @@ const TEST_FILE =
 const RUNNER_FILE =
   /^(?:package\.json|\.npmrc|[Mm]akefile|justfile|pyproject\.toml|conftest\.py|(?:pytest|tox)\.ini|setup\.cfg|Cargo\.toml|belay\.jsonc?|(?:jest|vitest|playwright|eslint)\.config\.\w+|\.mocharc\.\w+|tsconfig\.json)$/;
 
-export interface CheckReport {
+interface CheckReport {
   command: string;
   author: Criterion["author"];
   passed: boolean;

@@ -2,7 +2,7 @@ import type { Belay } from "../../core/belay.ts";
 import type { ToolCall } from "../../core/events.ts";
 import type { Session } from "../../core/session.ts";
 import { fill } from "../../core/text.ts";
-import { fingerprint, type Snapshot } from "../../core/tree.ts";
+import { fingerprint } from "../../core/tree.ts";
 import { type Evidence, runCheck, usefulEnd } from "./check.ts";
 import { type Criterion, type Goal, Goals } from "./goals.ts";
 import proposeAgain from "./propose-again.md";
@@ -26,7 +26,7 @@ export async function verify(
   const goals = new Goals(belay);
   let snapshot = await belay.tree.snapshot();
   const tree = fingerprint(snapshot);
-  const changed = new Set(await changesSinceStart(belay, session, snapshot));
+  const changed = new Set(await goals.changesSinceStart(session.id, snapshot));
   const untouched = !changed.size;
   const goal = goals.update(session.id, (stored) => {
     stored.changedFiles = [...changed];
@@ -65,11 +65,14 @@ export async function verify(
   });
 }
 
-/** Runs a check, and enters it in the ledger. `tree` is the fingerprint of the tree that it runs on. */
+/** `tree` is the fingerprint of the tree that it runs on. */
+type Check = { command: string; cwd: string; author: Criterion["author"]; tree: string; sandbox?: string[] };
+
+/** Runs a check, and enters it in the ledger. */
 export async function runOnRecord(
   belay: Belay,
   session: Session,
-  check: { command: string; cwd: string; author: Criterion["author"]; tree: string; sandbox?: string[] },
+  check: Check,
   signal: AbortSignal,
 ): Promise<Evidence> {
   const { command, cwd, author, tree, sandbox } = check;
@@ -87,7 +90,7 @@ export async function witness(belay: Belay, session: Session, call: ToolCall, ou
   const isIt = (criterion: Criterion): boolean => !!criterion.unapproved && criterion.command === command.trim();
   if (!goals.running(session.id)?.criteria.some(isIt)) return;
   const snapshot = await belay.tree.snapshot();
-  const untouched = !(await changesSinceStart(belay, session, snapshot)).length;
+  const untouched = !(await goals.changesSinceStart(session.id, snapshot)).length;
   const result = { command, passed: exitCode === 0, exitCode, timedOut: false, output: usefulEnd(output) };
   const evidence = { ...result, startedAt: Date.now(), durationMs: 0, tree: fingerprint(snapshot) };
   belay.journal.add(session, "check", { ...evidence, author: "model" });
@@ -106,14 +109,4 @@ function record(criterion: Criterion, evidence: Evidence & { tree: string }, unt
 export function askToRun({ host }: Belay, { criteria }: Goal): string | undefined {
   const waiting = criteria.flatMap(({ unapproved, evidence, command }) => (unapproved && !evidence && command) || []);
   return waiting.length ? fill(host.can.act ? proposeAgain : runYourself, { commands: waiting.join("\n") }) : undefined;
-}
-
-/** The files that the agent changed since the goal began, which the first call marks. A check may have changed them too. */
-async function changesSinceStart(belay: Belay, session: Session, now: Snapshot): Promise<string[]> {
-  const starts = belay.store.records<Snapshot>("goal-start");
-  const start = starts.get(session.id);
-  if (!start) starts.put(session.id, belay.root, now);
-  const known = new Set(new Goals(belay).get(session.id)?.changedFiles);
-  const changed = await belay.tree.changes(start ?? now, now);
-  return changed.filter((path) => known.has(path) || !belay.tree.byproducts.has(path));
 }

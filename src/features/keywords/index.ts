@@ -1,6 +1,7 @@
 import * as z from "zod";
+import type { Belay } from "../../core/belay.ts";
 import { nameList, section } from "../../core/config/schema.ts";
-import { defineFeature } from "../../core/feature.ts";
+import { defineFeature, type Hook } from "../../core/feature.ts";
 import type { Project } from "../../core/project.ts";
 import { fill } from "../../core/text.ts";
 import { Goals, PAUSED_NOTICE } from "../goal/index.ts";
@@ -12,35 +13,34 @@ const keywordSettings = {
   default_mode: section({ ultrawork: z.boolean().default(false).describe("Treat every prompt as ultrawork.") }),
 };
 
-export const hasKeyword = (project: Project, keyword: Keyword, text: string): boolean =>
-  !project.config.read(keywordSettings).keyword_detector.disabled_keywords.includes(keyword) && asksFor(keyword, text);
+const isOn = (project: Project, keyword: Keyword): boolean =>
+  !project.config.read(keywordSettings).keyword_detector.disabled_keywords.includes(keyword);
 
-export function asksForUltrawork(project: Project, text: string): boolean {
-  const { keyword_detector, default_mode } = project.config.read(keywordSettings);
-  if (keyword_detector.disabled_keywords.includes("ultrawork")) return false;
-  return default_mode.ultrawork || asksFor("ultrawork", text);
-}
+export const hasKeyword = (project: Project, keyword: Keyword, text: string): boolean =>
+  isOn(project, keyword) && asksFor(keyword, text);
+
+export const asksForUltrawork = (project: Project, text: string): boolean =>
+  isOn(project, "ultrawork") &&
+  (project.config.read(keywordSettings).default_mode.ultrawork || asksFor("ultrawork", text));
+
+const detector = (belay: Belay): Hook => ({
+  name: "keyword-detector",
+  async prompt({ session, text }) {
+    if (session.parent || !asksForUltrawork(belay, text) || !(await belay.canEdit(session))) return;
+    const implicit = !asksFor("ultrawork", text);
+    const goals = new Goals(belay);
+    const goal = goals.get(session.id);
+    // A new goal would drop the checks that the user gave this one.
+    if (goal?.status === "paused" && goals.hasOwnChecks(goal))
+      return implicit ? undefined : belay.notify(session, PAUSED_NOTICE);
+    if (goal?.status !== "active") goals.start(session.id, text, [], implicit);
+    return { context: fill(ultrawork) };
+  },
+});
 
 export const keywords = defineFeature({
   name: "keywords",
   inWorker: false,
   config: keywordSettings,
-  setup: (belay) => ({
-    hooks: [
-      {
-        name: "keyword-detector",
-        async prompt({ session, text }) {
-          if (session.parent || !asksForUltrawork(belay, text) || !(await belay.canEdit(session))) return;
-          const implicit = !asksFor("ultrawork", text);
-          const goals = new Goals(belay);
-          const goal = goals.get(session.id);
-          // A new goal would drop the checks that the user gave this one.
-          if (goal?.status === "paused" && goals.hasOwnChecks(goal))
-            return implicit ? undefined : belay.notify(session, PAUSED_NOTICE);
-          if (goal?.status !== "active") goals.start(session.id, text, [], implicit);
-          return { context: fill(ultrawork) };
-        },
-      },
-    ],
-  }),
+  setup: (belay) => ({ hooks: [detector(belay)] }),
 });

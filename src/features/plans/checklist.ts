@@ -20,6 +20,7 @@ const BOXES: Record<Mark, string> = { open: "[ ]", done: "[x]", blocked: "[~]" }
 
 const FENCE = /^\s*(?:[-*+]\s+)?(`{3,}(?!.*`)|~{3,})/;
 const HEADING = /^ {0,3}(#{1,6})\s+(.*)$/;
+const SECTION = /^\W*(?:(todos?)|final verification)\b/i;
 /** Any mark makes a box, such as the `[-]` and `[/]` of other tools, and one that is not known leaves it open. */
 const CHECKBOX = /^(\s*)(?:[-*+]|(\d+)[.)])\s*\[ *([xX]|[^\w\s\]]?)\uFE0F? *\](?!\()\s*(.*)$/u;
 const LABEL = /^[*_]*(?:(?:step|task)\s+)?(F?\d+(?:\.\d+)*)[*_]*[.):][*_]*\s+(.*)$/i;
@@ -27,9 +28,6 @@ const FIELD = /^\s*(?:[-*+]\s+(?:\[.\]\s+)?)?[*_]*(checks?|after|depends on|bloc
 const INLINE_FIELD = /[(—–|;,.-]\s*[*_]*(checks?|after|depends on|blocked by)[*_]*:[*_]*\s*(.*)$/i;
 const LOOSE_CHECK = /^[\s*_+-]*checks?[*_]*:[\s*_]*`/i;
 const CODE_SPAN = /(`+)(.+?)\1(?!`)/g;
-
-/** Lines, each with its own ending. */
-const linesOf = (text: string): string[] => text.split(/(?<=\n|\r(?!\n))/);
 
 /** The text without comments, and with a check's one-line code block moved up to its label. No line moves. */
 const plain = (text: string): string =>
@@ -40,60 +38,54 @@ const plain = (text: string): string =>
     .replace(/^[ \t]*<!--.*?(?:-->|(?!.))/gms, (comment) => comment.replace(/[^\n]/g, ""))
     .replace(/(\bchecks?[*_]*:[*_]*) *\n[ \t]*```\w*\n[ \t]*(\S.*)\n[ \t]*```/gi, "$1 `` $2 ``\n\n\n");
 
+/** The lines that are not in a code block, each with its place. */
+function* outsideFences(text: string): Generator<[index: number, line: string]> {
+  let open: { fence: string; index: number } | undefined;
+  for (const [index, line] of text.split("\n").entries()) {
+    const fence = FENCE.exec(line)?.[1];
+    if (!open && fence) open = { fence, index };
+    else if (!open) yield [index, line.trimEnd().replaceAll("\t", "    ")];
+    else if (fence?.startsWith(open.fence)) open = undefined;
+  }
+  if (open) throw new Error(`the code block on line ${open.index + 1} is never closed`);
+}
+
 /**
  * The steps of a plan: the outermost checkboxes under "TODOs" and "Final Verification Wave" or, in a plan without
  * "TODOs", everywhere. Throws, naming the line, where a step cannot be understood.
  */
 export function parsePlan(text: string): Step[] {
   if (text.includes("\0")) throw new Error("it is not UTF-8 text");
-  const found: (Step & { section: string })[] = [];
-  const sections = new Set<string>();
-  let section = "";
-  let sectionLevel = 0;
-  let fence: string | undefined;
-  let fenceLine = 0;
+  const all: Step[] = [];
+  const inSections = new Set<Step>();
+  let hasTodos = false;
+  let section: { isFinal: boolean; level: number } | undefined;
   let step: Step | undefined;
   let stepIndent = 0;
-  for (const [index, raw] of linesOf(plain(text)).entries()) {
-    const line = raw.trimEnd().replaceAll("\t", "    ");
-    const fenceMark = FENCE.exec(line)?.[1];
-    if (fence || fenceMark) {
-      if (!fence) [fence, fenceLine] = [fenceMark, index];
-      else if (fenceMark?.startsWith(fence)) fence = undefined;
-      continue;
-    }
+  for (const [index, line] of outsideFences(plain(text))) {
     const [, hashes, heading = ""] = HEADING.exec(line) ?? [];
     const [box, indent = "", number, mark = "", rest = ""] = CHECKBOX.exec(line) ?? [];
     if (hashes) {
-      const named = /^\W*(todos?|final verification)\b/i.exec(heading)?.[1]?.toLowerCase().replace(/s$/, "");
-      if ((named && hashes.length > 1) || hashes.length <= sectionLevel)
-        [section, sectionLevel] = named && hashes.length > 1 ? [named, hashes.length] : ["", 0];
-      sections.add(section);
+      const [isSection, todos] = (hashes.length > 1 && SECTION.exec(heading)) || [];
+      if (isSection) section = { isFinal: !todos, level: hashes.length };
+      else if (section && hashes.length <= section.level) section = undefined;
+      if (todos) hasTodos = true;
       step = undefined;
     } else if (box && (!step || indent.length < stepIndent + 2)) {
       const [, label = number ?? "", title = rest] = LABEL.exec(rest) ?? [];
-      const final = section === "final verification" || /^F/i.test(label);
-      const entry = {
-        id: label.toUpperCase(),
-        title,
-        mark: MARKS[mark] ?? "open",
-        checks: [],
-        after: [],
-        final,
-        line: index,
-        section,
-      };
-      found.push(entry);
-      [step, stepIndent] = [entry, indent.length];
+      const final = section?.isFinal || /^F/i.test(label);
+      step = { id: label.toUpperCase(), title, mark: MARKS[mark] ?? "open", checks: [], after: [], final, line: index };
+      stepIndent = indent.length;
+      all.push(step);
+      if (section) inSections.add(step);
       readFields(step, INLINE_FIELD.exec(title), index);
     } else if (step) readFields(step, FIELD.exec(line), index);
     else if (section && LOOSE_CHECK.test(line)) throw new Error(`the check on line ${index + 1} is under no step`);
   }
-  if (fence) throw new Error(`the code block on line ${fenceLine + 1} is never closed`);
-  const isStep = (box: { section: string }): boolean => !!box.section || !sections.has("todo");
-  const stray = found.find((box) => !isStep(box) && box.checks.length);
+  if (!hasTodos) return labelled(all);
+  const stray = all.find((each) => each.checks.length && !inSections.has(each));
   if (stray) throw new Error(`the step on line ${stray.line + 1} has a check, but is not under the TODOs heading`);
-  return labelled(found.filter(isStep).map(({ section, ...each }) => each));
+  return labelled([...inSections]);
 }
 
 function readFields(step: Step, field: RegExpExecArray | null, index: number): void {
@@ -154,7 +146,8 @@ export function unhindered(unfinished: Step[]): Step[] {
 
 /** The plan with one step's box changed, and every other byte as it was. */
 export function withMark(text: string, { line }: Step, mark: Mark): string {
-  return linesOf(text)
+  const linesWithEndings = text.split(/(?<=\n|\r(?!\n))/);
+  return linesWithEndings
     .map((each, index) => (index === line ? each.replace(/\[[^\]]*\]/, BOXES[mark]) : each))
     .join("");
 }

@@ -19,15 +19,10 @@ async function treeOf(belay: Belay, { file }: Work): Promise<string> {
 }
 
 /** Where Belay may not run the model's commands, the host's report of a shell call is the evidence. */
-export async function witness(
-  belay: Belay,
-  session: Session,
-  work: Work,
-  { command = "", exitCode }: ToolCall,
-): Promise<void> {
-  const check = command.trim();
+export async function witness(belay: Belay, session: Session, work: Work, call: ToolCall): Promise<void> {
+  const check = call.command?.trim() ?? "";
   witnessed(session.root).delete(check);
-  if (exitCode === 0 && new Plans(belay).steps(work).some(({ checks }) => checks.includes(check))) {
+  if (call.exitCode === 0 && new Plans(belay).steps(work).some(({ checks }) => checks.includes(check))) {
     witnessed(session.root).set(check, await treeOf(belay, work));
   }
 }

@@ -5,10 +5,11 @@ import { isObject } from "../../core/config/jsonc.ts";
 import type { Project } from "../../core/project.ts";
 import { readJson } from "../../core/prompts/json-files.ts";
 import { foldersUpFrom } from "../../core/prompts/places.ts";
-import { checkConfined } from "../../core/prompts/prompt-files.ts";
+import { checkConfined, type Report } from "../../core/prompts/prompt-files.ts";
 import { readText, realPath } from "../../core/system/files.ts";
 import { git } from "../../core/system/git.ts";
 import { contains, slashedRoute } from "../../core/system/paths.ts";
+import { messageOf } from "../../core/text.ts";
 import { type Mark, parsePlan, type Step, withMark } from "./checklist.ts";
 
 const INCUMBENT_FOLDERS = [".omo", ".sisyphus"];
@@ -32,18 +33,15 @@ export function planFiles(project: Project): PlanFile[] {
   return foldersOf(project, [".belay", ...INCUMBENT_FOLDERS]).flatMap((home) => {
     const folder = join(home, "plans");
     const names = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).sort() : [];
+    const incumbent = basename(home) !== ".belay";
     return names
       .filter((name) => /\.md$/i.test(name))
-      .map((name) => ({
-        name: name.slice(0, -".md".length),
-        file: join(folder, name),
-        incumbent: basename(home) !== ".belay",
-      }));
+      .map((name) => ({ name: name.slice(0, -".md".length), file: join(folder, name), incumbent }));
   });
 }
 
 /** The name of the plan that the incumbent's `boulder.json` says is under way. */
-export function boulderPlan(project: Project, report: (problem: string) => void): string | undefined {
+export function boulderPlan(project: Project, report: Report): string | undefined {
   for (const home of foldersOf(project, INCUMBENT_FOLDERS)) {
     const state = readJson(project, { path: join(home, "boulder.json"), fromRepository: true }, report);
     const work = (isObject(state?.works) && state.works[String(state.active_work_id)]) || state;
@@ -72,9 +70,8 @@ export function readSteps({ root }: Project, file: string): Step[] {
   try {
     return parsePlan(readConfined(root, file));
   } catch (error) {
-    throw new Error(
-      `The plan ${relative(root, file)} cannot be used: ${existsSync(file) ? (error as Error).message : "it is gone"}.`,
-    );
+    const reason = existsSync(file) ? messageOf(error) : "it is gone";
+    throw new Error(`The plan ${relative(root, file)} cannot be used: ${reason}.`);
   }
 }
 
@@ -98,14 +95,7 @@ export function adopt({ root }: Project, plan: PlanFile): string {
 
 /** Whether the plan may have come with the repository: git tracks it, or there is no git to ask. */
 export async function cameWithRepository({ root }: Project, { file }: PlanFile): Promise<boolean> {
-  const real = realpathSync(file);
-  const untracked = await git(
-    root,
-    "--literal-pathspecs",
-    "ls-files",
-    "--others",
-    "--",
-    slashedRoute(root, real),
-  ).catch(() => "");
+  const path = slashedRoute(root, realpathSync(file));
+  const untracked = await git(root, "--literal-pathspecs", "ls-files", "--others", "--", path).catch(() => "");
   return !untracked;
 }

@@ -4,7 +4,7 @@ import type { OpenWork } from "../../core/events.ts";
 import type { Hook } from "../../core/feature.ts";
 import { perSession, type Session } from "../../core/session.ts";
 import { count, fill, messageOf, paragraphs } from "../../core/text.ts";
-import { unattendedPrompt } from "../goal/index.ts";
+import { afterQuestion } from "../goal/index.ts";
 import briefPrompt from "./brief.md";
 import type { Step } from "./checklist.ts";
 import { verify, witness } from "./checks.ts";
@@ -24,13 +24,8 @@ export function planLoop(belay: Belay): Hook {
     const file = relative(belay.directory, work.file);
     const place = work.cwd !== belay.directory && `All work happens in ${work.cwd}.`;
     if (session.parent) return paragraphs(fill(workerPrompt, { file }), place, notesOf(work));
-    return paragraphs(
-      fill(briefPrompt, { file }),
-      place,
-      ...work.extras,
-      position(work, plans.steps(work)),
-      notesOf(work),
-    );
+    const standing = position(work, plans.steps(work));
+    return paragraphs(fill(briefPrompt, { file }), place, ...work.extras, standing, notesOf(work));
   }
 
   const unproven = (work: Work, steps: Step[]): Step[] =>
@@ -94,8 +89,7 @@ export function planLoop(belay: Belay): Hook {
         return { open: messageOf(error), resume: messageOf(error) };
       });
       state(session).verified = open ? 0 : work.startedAt;
-      if (!asked || !open?.resume) return open;
-      return { ...open, resume: belay.runOwner(session.id) && paragraphs(open.resume, fill(unattendedPrompt)) };
+      return asked && open ? afterQuestion(belay, session, open) : open;
     },
     compaction({ session }) {
       const work = plans.running(session.root.id);
@@ -110,10 +104,8 @@ export function planLoop(belay: Belay): Hook {
       plans.save({ ...work, status: "complete" });
       const steps = plans.steps(work);
       const checked = steps.filter(({ checks }) => checks.length).length;
-      belay.notify(
-        session,
-        `The plan ${work.name} is complete: ${count(steps.length, "step")}, ${checked} verified by a check.`,
-      );
+      const tally = `${count(steps.length, "step")}, ${checked} verified by a check`;
+      belay.notify(session, `The plan ${work.name} is complete: ${tally}.`);
     },
     stop: ({ session }) => pause(session),
   };

@@ -32,7 +32,7 @@ export interface Work {
   notes: string[];
 }
 
-export interface PlanOverview {
+interface PlanOverview {
   name: string;
   file: string;
   status: Work["status"] | "not started";
@@ -109,11 +109,8 @@ export class Plans {
 
   overview(): PlanOverview[] {
     return this.files().map(({ name, file }) => {
-      const known = {
-        name,
-        file: relative(this.project.root, file),
-        status: this.workOn(file)?.status ?? ("not started" as const),
-      };
+      const status: PlanOverview["status"] = this.workOn(file)?.status ?? "not started";
+      const known = { name, file: relative(this.project.root, file), status };
       try {
         const steps = readSteps(this.project, file);
         return { ...known, done: steps.filter(({ mark }) => mark === "done").length, total: steps.length };

@@ -11,26 +11,22 @@ export const isDone = (work: Work, step: Step): boolean => step.mark === "done" 
 export const readySteps = (work: Work, steps: Step[]): Step[] =>
   unhindered(steps.filter((step) => !isDone(work, step))).filter(({ mark }) => mark !== "blocked");
 
+function line({ id, title, checks }: Step): string {
+  const isInTitle = title.includes(checks[0] ?? "");
+  const named = checks.map((check) => `\`${check}\``).join(", ");
+  return `- ${id}. ${clip(title, 160)}${isInTitle ? "" : ` (check: ${named})`}`;
+}
+
+function list(heading: string, steps: Step[]): string[] {
+  const more = steps.length > MAX_LISTED ? [`…and ${steps.length - MAX_LISTED} more`] : [];
+  return steps.length ? [heading, ...steps.slice(0, MAX_LISTED).map(line), ...more] : [];
+}
+
 /** Where the work stands, for the model. */
 export function position(work: Work, steps: Step[]): string {
-  const line = ({ id, title, checks }: Step): string =>
-    `- ${id}. ${clip(title, 160)}${checks.length && !title.includes(checks[0] ?? "") ? ` (check: ${checks.map((check) => `\`${check}\``).join(", ")})` : ""}`;
-  const list = (heading: string, some: Step[]): string[] =>
-    some.length
-      ? [
-          heading,
-          ...some.slice(0, MAX_LISTED).map(line),
-          ...(some.length > MAX_LISTED ? [`…and ${some.length - MAX_LISTED} more`] : []),
-        ]
-      : [];
-  return [
-    `${steps.filter((step) => isDone(work, step)).length} of ${steps.length} steps are done.`,
-    ...list("Ready now:", readySteps(work, steps)),
-    ...list(
-      "Blocked:",
-      steps.filter(({ mark }) => mark === "blocked"),
-    ),
-  ].join("\n");
+  const done = `${steps.filter((step) => isDone(work, step)).length} of ${steps.length} steps are done.`;
+  const blocked = steps.filter(({ mark }) => mark === "blocked");
+  return [done, ...list("Ready now:", readySteps(work, steps)), ...list("Blocked:", blocked)].join("\n");
 }
 
 /** The newest notes that fit. */

@@ -16,14 +16,8 @@ export function reportOnPlan(project: Project, sessionId: string, entries: Journ
     return checks.map((command) => {
       const own = results.filter((result) => result.command === command);
       const seenFailing = own.some(({ passed }) => !passed);
-      return {
-        author: authorOf(work, command),
-        description,
-        command,
-        cwd: work.cwd,
-        seenFailing,
-        evidence: own.at(-1),
-      };
+      const author = authorOf(work, command);
+      return { author, description, command, cwd: work.cwd, seenFailing, evidence: own.at(-1) };
     });
   });
   const changed = entries.flatMap((entry) =>

@@ -17,7 +17,6 @@ import {
   setMark,
 } from "./files.ts";
 import { Plans, type Work } from "./plans.ts";
-import { planSettings } from "./settings.ts";
 
 export const EXECUTOR = "atlas";
 
@@ -29,7 +28,7 @@ const DELIVERY: Record<string, string> = {
     "Work on a branch of its own. Before you close the last step, push it, open a pull request, fix what CI and reviews find, and merge it.",
 };
 
-export function startWork(belay: Belay): Command {
+export function startWork(belay: Belay, autoCommit: boolean): Command {
   const plans = new Plans(belay);
 
   function choose(session: Session, wanted: string): PlanFile {
@@ -42,12 +41,8 @@ export function startWork(belay: Belay): Command {
       const partial = all.filter((plan) => plan.name.toLowerCase().includes(name.toLowerCase()));
       const found = named(name) ?? (partial.length === 1 ? partial[0] : undefined);
       if (found) return found;
-      throw new Error(
-        `There is no plan "${name}". ${suggest(
-          name,
-          all.map((plan) => plan.name),
-        )}`,
-      );
+      const names = all.map((plan) => plan.name);
+      throw new Error(`There is no plan "${name}". ${suggest(name, names)}`);
     }
     const begun = all
       .flatMap(({ file }) => plans.workOn(file) ?? [])
@@ -61,9 +56,8 @@ export function startWork(belay: Belay): Command {
     const inBoulder = boulderPlan(belay, (problem) => belay.warn(problem, session));
     const found = named(resumed ?? unfinished.find((name) => name === inBoulder || unfinished.length === 1) ?? "");
     if (found) return found;
-    throw new Error(
-      unfinished.length ? `Name the plan: /start-work ${unfinished.join(" | ")}` : "No plan has an open step.",
-    );
+    if (!unfinished.length) throw new Error("No plan has an open step.");
+    throw new Error(`Name the plan: /start-work ${unfinished.join(" | ")}`);
   }
 
   /** Throws if the plan has checks that the repository brought and the user has not trusted. */
@@ -97,13 +91,8 @@ export function startWork(belay: Belay): Command {
       const words = args.replace(WORKTREE, "").trim().split(/\s+/);
       const flags = words.filter((word) => word.startsWith("--"));
       if (flags.some((flag) => !DELIVERY[flag])) throw new Error(USAGE);
-      const plan = choose(
-        session,
-        words
-          .filter((word) => !flags.includes(word))
-          .join(" ")
-          .replace(/^["'@]+|["']$/g, ""),
-      );
+      const wanted = words.filter((word) => !flags.includes(word)).join(" ");
+      const plan = choose(session, wanted.replace(/^["'@]+|["']$/g, ""));
       const steps = readSteps(belay, plan.file);
       if (!steps.length) throw new Error(`The plan ${plan.name} has no steps. Write each as "- [ ] 1. Title".`);
 
@@ -116,9 +105,8 @@ export function startWork(belay: Belay): Command {
       const cwd = worktree ? await worktreeAt(worktree, plan.name) : (resumed?.cwd ?? resolve(plan.file, "../../.."));
       const notes = earlier?.notes ?? incumbentNotes(belay, plan.name);
       const file = plan.incumbent ? adopt(belay, plan) : plan.file;
-      const commits = belay.config.read(planSettings).start_work.auto_commit
-        ? ["Commit each step's work once it is done."]
-        : [];
+      const commits = autoCommit ? ["Commit each step's work once it is done."] : [];
+      const extras = [...(resumed?.extras ?? []), ...commits, ...flags.flatMap((flag) => DELIVERY[flag] ?? [])];
 
       // The user may have cleared the way since.
       for (const { id } of steps.filter(({ mark }) => mark === "blocked")) setMark(belay, file, id, "open");
@@ -138,9 +126,7 @@ export function startWork(belay: Belay): Command {
         owner: belay.runOwner(session.id) ?? thisProcess(),
         startedAt: Date.now(),
         cwd,
-        extras: [
-          ...new Set([...(resumed?.extras ?? []), ...commits, ...flags.flatMap((flag) => DELIVERY[flag] ?? [])]),
-        ],
+        extras: [...new Set(extras)],
         pinned: steps.filter(({ checks }) => checks.length),
         ...vetted,
         passed: earlier?.passed ?? [],

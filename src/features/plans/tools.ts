@@ -33,13 +33,8 @@ export function planTools(belay: Belay): Tool[] {
           throw new Error("Only the main agent closes steps. Report to it, and use plan_note for notes.");
         const steps = plans.steps(workOf(context));
         const step = steps.find((each) => each.id === id.trim().replace(/\.$/, "").toUpperCase());
-        if (!step)
-          throw new Error(
-            `The plan has no step "${id}". ${suggest(
-              id,
-              steps.map((each) => each.id),
-            )}`,
-          );
+        const ids = steps.map((each) => each.id);
+        if (!step) throw new Error(`The plan has no step "${id}". ${suggest(id, ids)}`);
         const said = [note, blocked && `blocked: ${blocked}`].filter(Boolean).join("; ");
         const work = workOf(context, said && `Step ${step.id}: ${said}`);
         if (blocked) setMark(belay, work.file, step.id, "blocked");

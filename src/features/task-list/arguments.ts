@@ -4,14 +4,12 @@ import { argumentsIn } from "../../core/tools/open-arguments.ts";
 
 /** Models fill in the fields that they do not need with "", null, [] or {}. Those count as absent. */
 export function withoutBlanks(value: unknown): unknown {
-  if (Array.isArray(value)) return present(value.map(withoutBlanks));
+  if (Array.isArray(value)) return value.map(withoutBlanks).filter((item) => !isBlank(item));
   if (!isObject(value)) return value;
   // In metadata, null removes a key.
   const entries = Object.entries(value).map(([key, inner]) => [key, key === "metadata" ? inner : withoutBlanks(inner)]);
   return Object.fromEntries(entries.filter(([, inner]) => !isBlank(inner)));
 }
-
-const present = (values: unknown[]): unknown[] => values.filter((value) => !isBlank(value));
 
 const isBlank = (value: unknown): boolean =>
   typeof value === "string" ? !value.trim() : typeof value === "object" && !Object.keys(value ?? {}).length;

@@ -41,7 +41,7 @@ type Draft = Omit<Item, "id" | "status" | "author" | "owner" | "blockedBy" | "ev
   blocks?: string[];
 };
 
-export type Change = Partial<Pick<Item, "subject" | "description" | "status" | "owner" | "activeForm" | "metadata">> & {
+type Change = Partial<Pick<Item, "subject" | "description" | "status" | "owner" | "activeForm" | "metadata">> & {
   addBlockedBy?: string[];
   addBlocks?: string[];
 };
@@ -104,10 +104,8 @@ export class Board {
     const line = (item: Item): string => {
       const blockers = this.blockers(item);
       const waits = blockers.length && `waits for ${blockers.join(", ")}`;
-      const notes = [item.status, item.owner, item.unmerged && "merged when its owner's turn ends", waits].filter(
-        Boolean,
-      );
-      return `#${item.id} [${notes.join("; ")}] ${clip(item.subject, 200)}`;
+      const notes = [item.status, item.owner, item.unmerged && "merged when its owner's turn ends", waits];
+      return `#${item.id} [${notes.filter(Boolean).join("; ")}] ${clip(item.subject, 200)}`;
     };
     return items.map(line).join("\n") || "No tasks.";
   }
@@ -181,13 +179,8 @@ export class Board {
 
   private async pass(id: string, command: string, { session, permit, signal }: ToolContext): Promise<Evidence> {
     await permit({ kind: "shell", command, sandboxed: true });
-    const evidence = await runCheck(
-      this.belay,
-      command,
-      this.belay.directoryOf(session),
-      signal,
-      this.belay.host.sandbox?.(),
-    );
+    const { belay } = this;
+    const evidence = await runCheck(belay, command, belay.directoryOf(session), signal, belay.host.sandbox?.());
     if (evidence.passed) return evidence;
     throw new Error(`Task ${id} stays open: \`${command}\` ${describeResult(evidence)}.\n${evidence.output}`);
   }

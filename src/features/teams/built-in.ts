@@ -1,11 +1,7 @@
 import { fill } from "../../core/text.ts";
 import critic from "./prompts/critic.md";
-import hyperplan from "./prompts/hyperplan.md";
 import reproducer from "./prompts/reproducer.md";
 import reviewer from "./prompts/reviewer.md";
-import securityResearch from "./prompts/security-research.md";
-import withTasks from "./prompts/with-tasks.md";
-import withTeam from "./prompts/with-team.md";
 import type { MemberSpec } from "./spec.ts";
 
 const advisers = (prompt: string, angles: Record<string, string>): MemberSpec[] =>
@@ -32,11 +28,3 @@ export const BUILT_IN = {
     ],
   },
 };
-
-const PLAYBOOKS = { hyperplan, "security-research": securityResearch };
-
-/** What the lead is told to do. Without Team Mode, the same five work as plain tasks. */
-export function playbook(name: keyof typeof BUILT_IN, hasTeams: boolean): string {
-  const members = BUILT_IN[name].members.map((member) => JSON.stringify(member)).join("\n");
-  return `${fill(PLAYBOOKS[name])}\n\n${fill(hasTeams ? withTeam : withTasks, { name, members })}`;
-}

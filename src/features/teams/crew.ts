@@ -31,7 +31,7 @@ export class Crew {
   private readonly awaited = new Set<string>();
 
   constructor(
-    private readonly belay: Belay,
+    readonly belay: Belay,
     readonly settings: TeamSettings,
   ) {
     this.roster = new Roster(belay);
@@ -171,9 +171,8 @@ export class Crew {
     if (!team || team.ended) return;
     const member = this.roster.member(team, name);
     if (member.status === "stopped") return;
-    const words = [merge, reply.trim() && !reported && page(reply, 0)]
-      .map((part) => (part ? `\n${part}` : ""))
-      .join("");
+    const unsent = reply.trim() && !reported && page(reply, 0);
+    const words = [merge, unsent].map((part) => (part ? `\n${part}` : "")).join("");
     const board = this.roster.board(team);
     if (member.worktree && status === "done") this.offer(team, board.dependents(board.merged(name)), name);
     const leave = (next: Member["status"], text: string): void => {
@@ -188,11 +187,8 @@ export class Crew {
       leave("stopped", "has shut down.");
     } else if (status === "aborted") {
       this.roster.changeMember(team, name, { status: "idle" });
-      this.tellLead(
-        team,
-        `Member ${name} was interrupted, and goes on if you send it a message. ${reason}${words}`,
-        false,
-      );
+      const text = `Member ${name} was interrupted, and goes on if you send it a message. ${reason}${words}`;
+      this.tellLead(team, text, false);
     } else {
       this.roster.changeMember(team, name, { status: "idle" });
       // A reply is the only mail that a member in another host can send.

@@ -2,11 +2,11 @@ import * as z from "zod";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
 import { type Item, isOpen, mendTaskArguments, STATUSES, taskFields, taskIds } from "../task-list/index.ts";
 import type { Crew } from "./crew.ts";
-import type { Post } from "./mail.ts";
+import { reachable } from "./mail.ts";
 import { LEAD, type Seat } from "./team.ts";
 
 /** The tools for a team's task list. */
-export function taskTools(crew: Crew, post: Post): Tool[] {
+export function taskTools(crew: Crew): Tool[] {
   const { roster } = crew;
   const teamRunId = z.string();
   const status = z.enum(STATUSES).optional();
@@ -14,7 +14,7 @@ export function taskTools(crew: Crew, post: Post): Tool[] {
   /** The name of whoever a task is given to. Throws if they could not work on it. */
   function newOwner(seat: Seat, name: string): string {
     if (name === LEAD || name === seat.name) return name;
-    const { host } = post.reachable(seat, name);
+    const { host } = reachable(crew, seat, name);
     if (host)
       throw new Error(`${name} works in ${host}, without this list. Send it the work, and keep the task yourself.`);
     return name;
@@ -27,7 +27,7 @@ export function taskTools(crew: Crew, post: Post): Tool[] {
       input: z.object({ teamRunId, ...taskFields() }),
       async execute({ teamRunId, ...draft }, { session }) {
         const seat = roster.seat(session, teamRunId);
-        const { id, status, blockedBy } = roster.board(post.running(seat.team)).create(seat, draft);
+        const { id, status, blockedBy } = roster.board(roster.running(seat.team)).create(seat, draft);
         return JSON.stringify({ taskId: id, status, blockedBy });
       },
     }),
@@ -55,7 +55,7 @@ export function taskTools(crew: Crew, post: Post): Tool[] {
       input: z.object({ teamRunId, taskId: z.string(), status, owner: z.string().optional(), addBlockedBy: taskIds() }),
       async execute({ teamRunId, taskId, ...change }, context) {
         const seat = roster.seat(context.session, teamRunId);
-        const board = roster.board(post.running(seat.team));
+        const board = roster.board(roster.running(seat.team));
         const owner = change.owner && newOwner(seat, change.owner.toLowerCase());
         const before = board.get(taskId);
         const item = await board.update(seat, taskId, { ...change, owner }, context);

@@ -55,6 +55,13 @@ export class Roster {
     return this.teams.get(id);
   }
 
+  /** The team as it is now. Throws if it has ended. */
+  running({ id }: Team): Team {
+    const team = this.team(id);
+    if (!team || team.ended) throw new Error(`Team ${id} has ended. ${team?.ended ?? ""}`);
+    return team;
+  }
+
   ledBy(session: Session): Team[] {
     return this.teams.list(session.id);
   }
@@ -106,6 +113,10 @@ export class Roster {
   /** The team's mail that waits for the lead or a member. */
   unread(team: Team, name: string): StoredMail[] {
     return this.belay.inbox.waiting(this.mailbox(team, name) ?? "").filter(({ source }) => source === sourceOf(team));
+  }
+
+  unreadBytes(team: Team, name: string): number {
+    return this.unread(team, name).reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
   }
 
   add(team: Team, members: Member[]): void {

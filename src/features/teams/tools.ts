@@ -5,7 +5,7 @@ import { messageOf } from "../../core/text.ts";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
 import { STATUSES, withoutBlanks } from "../task-list/index.ts";
 import type { Crew } from "./crew.ts";
-import type { Post } from "./mail.ts";
+import { reachable, send } from "./mail.ts";
 import { type SavedTeam, savedTeams } from "./spec.ts";
 import { LEAD, type Member, type Seat } from "./team.ts";
 
@@ -19,7 +19,7 @@ function summary({ name, scope, read }: SavedTeam): object {
 }
 
 /** The tools for mail, state and shutdown. */
-export function teamTools(belay: Belay, crew: Crew, post: Post): Tool[] {
+export function teamTools(belay: Belay, crew: Crew): Tool[] {
   const { roster } = crew;
   const teamRunId = z.string();
 
@@ -51,7 +51,7 @@ export function teamTools(belay: Belay, crew: Crew, post: Post): Tool[] {
         references: z.array(z.object({ path: z.string(), description: z.string().optional() })).optional(),
       }),
       execute: async ({ teamRunId, ...letter }, { session }) =>
-        `Sent to ${(await post.send(roster.seat(session, teamRunId), letter)).join(", ")}.`,
+        `Sent to ${(await send(crew, roster.seat(session, teamRunId), letter)).join(", ")}.`,
     }),
     defineTool({
       name: "team_status",
@@ -68,7 +68,7 @@ export function teamTools(belay: Belay, crew: Crew, post: Post): Tool[] {
           messages: team.messages,
           minutesLeft: team.ended ? 0 : Math.ceil((team.deadline - Date.now()) / 60_000),
           members: roster.members(team).map(({ name, status, shutdown, turns, sessionId }) => {
-            return { name, status, shutdown, turns, unreadBytes: post.unread(team, name), sessionId };
+            return { name, status, shutdown, turns, unreadBytes: roster.unreadBytes(team, name), sessionId };
           }),
           tasks: Object.fromEntries(counts.filter(([, amount]) => amount)),
         });
@@ -107,8 +107,8 @@ export function teamTools(belay: Belay, crew: Crew, post: Post): Tool[] {
       input: z.object({ teamRunId, targetMemberName: z.string() }),
       async execute({ teamRunId, targetMemberName }, { session }) {
         const seat = leadSeat(session, teamRunId);
-        const team = post.running(seat.team);
-        const { name } = post.reachable(seat, targetMemberName);
+        const team = roster.running(seat.team);
+        const { name } = reachable(crew, seat, targetMemberName);
         belay.store.transaction(() => {
           roster.changeMember(team, name, { shutdown: "requested" });
           const text = `The lead asks you to shut down. Answer with team_approve_shutdown or team_reject_shutdown, memberName "${name}".`;
@@ -137,7 +137,7 @@ export function teamTools(belay: Belay, crew: Crew, post: Post): Tool[] {
       async execute({ teamRunId, memberName, reason }, { session }) {
         const seat = roster.seat(session, teamRunId);
         const { name } = leaving(seat, memberName);
-        await post.send(seat, { to: seat.isLead ? name : LEAD, body: `Shutdown of ${name} rejected: ${reason}` });
+        await send(crew, seat, { to: seat.isLead ? name : LEAD, body: `Shutdown of ${name} rejected: ${reason}` });
         roster.changeMember(seat.team, name, { shutdown: undefined });
         return `${name} stays.`;
       },

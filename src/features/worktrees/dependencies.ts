@@ -1,16 +1,5 @@
 import { constants, type Dirent, existsSync, type Stats } from "node:fs";
-import {
-  chmod,
-  copyFile,
-  mkdir,
-  readdir,
-  readFile,
-  readlink,
-  realpath,
-  stat,
-  symlink,
-  writeFile,
-} from "node:fs/promises";
+import fs from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { contains, slashedRoute } from "../../core/system/paths.ts";
 import { matchesWildcard } from "../../core/text.ts";
@@ -48,25 +37,25 @@ export async function copyInto(folder: string, root: string, paths: string[]): P
       const route = `/${slashedRoute(folder, target)}`;
       if (LEFT_OUT.test(route)) return;
       if (kind.isDirectory()) {
-        await mkdir(target, { recursive: true });
-        const entries = await readdir(source, { withFileTypes: true });
+        await fs.mkdir(target, { recursive: true });
+        const entries = await fs.readdir(source, { withFileTypes: true });
         await allEnded(entries.map((entry) => copy(join(source, entry.name), join(target, entry.name), entry)));
       } else if (kind.isSymbolicLink()) {
-        await symlink(moved(resolve(dirname(source), await readlink(source))), target);
+        await fs.symlink(moved(resolve(dirname(source), await fs.readlink(source))), target);
       } else if (kind.isFile()) {
-        await copyFile(source, target, CLONE);
+        await fs.copyFile(source, target, CLONE);
         if (HOLDS_PATHS.test(route)) await replacePath(target, original, replacement);
       }
     }
 
-    await mkdir(dirname(to), { recursive: true });
-    await copy(from, to, await stat(from));
+    await fs.mkdir(dirname(to), { recursive: true });
+    await copy(from, to, await fs.stat(from));
   }
 
   // Git may list a folder and also something in it.
   const outermost = paths.filter((path) => !paths.some((other) => other !== path && contains(other, path)));
   for (const path of outermost.filter((each) => existsSync(join(root, each))))
-    await copyTree(await realpath(join(root, path)), join(folder, path));
+    await copyTree(await fs.realpath(join(root, path)), join(folder, path));
 }
 
 /** Unlike `Promise.all`, it leaves nothing writing after a failure. */
@@ -76,10 +65,10 @@ async function allEnded(work: Promise<void>[]): Promise<void> {
 }
 
 async function replacePath(file: string, original: string, replacement: string): Promise<void> {
-  const { size, mode } = await stat(file);
-  const text = size > MAX_LAUNCHER_BYTES ? "" : await readFile(file, "utf8");
+  const { size, mode } = await fs.stat(file);
+  const text = size > MAX_LAUNCHER_BYTES ? "" : await fs.readFile(file, "utf8");
   const moved = replaceFolder(text, original, replacement);
   if (moved === text || /[\0\uFFFD]/.test(text)) return;
-  await chmod(file, mode | 0o200);
-  await writeFile(file, moved);
+  await fs.chmod(file, mode | 0o200);
+  await fs.writeFile(file, moved);
 }

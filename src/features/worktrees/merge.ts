@@ -5,20 +5,15 @@ import type { Worktree, Worktrees } from "./worktrees.ts";
 /** The user may edit the same lines while the checks run. */
 const MAX_TRIES = 3;
 
-/** A command, and where in the user's tree it runs. */
-export interface Check {
-  command: string;
-  cwd: string;
-}
-
 export type Merge =
   /** `excused` are the checks that fail with and without the work. */
   | { kind: "merged"; files: string[]; excused: string[] }
   | { kind: "conflict"; files: string[] }
   | { kind: "failed"; evidence: Evidence };
 
-export interface MergeOptions {
-  checks: Check[];
+interface MergeOptions {
+  /** Each command, and where in the user's tree it runs. */
+  checks: { command: string; cwd: string }[];
   /** Lets a check fail if it fails in the user's tree too, so that work that is one part of a fix can land. */
   excusing?: boolean;
   signal: AbortSignal;
@@ -27,11 +22,8 @@ export interface MergeOptions {
 }
 
 /** Brings a worktree's work into the user's tree as uncommitted changes, once the checks pass on the two together. */
-export function merge(
-  worktrees: Worktrees,
-  worktree: Worktree,
-  { checks, excusing, signal, onMerged }: MergeOptions,
-): Promise<Merge> {
+export function merge(worktrees: Worktrees, worktree: Worktree, options: MergeOptions): Promise<Merge> {
+  const { checks, excusing, signal, onMerged } = options;
   const { project } = worktrees;
   const { folder } = worktree;
 
