@@ -11,6 +11,8 @@ import type { Snapshot } from "../../core/tree.ts";
 
 const HARMLESS: ToolKind[] = ["read", "search", "todo", "question"];
 const SNAPSHOT_LIMIT_MS = 3000;
+/** A tree that was too slow to read may be huge, or the machine may only have been busy. */
+const PAUSE_MS = 600_000;
 const MAX_FILES = 1000;
 const MAX_COUNTED_BYTES = 2_000_000;
 
@@ -33,11 +35,11 @@ declare module "../../core/store/journal.ts" {
 /** Records what each prompt's work changed, so that a report holds whatever happens to the files later. */
 export function changeLedger(belay: Belay): Hook {
   const state = perSession((): { first?: Snapshot; before?: Promise<Snapshot | undefined> } => ({}));
-  let tooLarge = false;
+  let pausedUntil = 0;
   async function snapshot(): Promise<Snapshot | undefined> {
-    if (tooLarge) return undefined;
+    if (Date.now() < pausedUntil) return undefined;
     return withinLimit(belay.tree.snapshot(), SNAPSHOT_LIMIT_MS).catch((error) => {
-      tooLarge = true;
+      pausedUntil = Date.now() + PAUSE_MS;
       return void log("Changes are not recorded", error);
     });
   }
