@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import type { ToolCall } from "./events.ts";
+import { type ToolCall, writesFiles } from "./events.ts";
 import type { PermissionRule } from "./feature.ts";
 import type { Project } from "./project.ts";
 import { contains } from "./system/paths.ts";
@@ -57,8 +57,9 @@ function outsideAsks(paths: string[], project: Project): Ask[] {
 }
 
 /** What a call to one of the host's own tools would have to be permitted. */
-export function requestsOf({ kind, name, paths, command = "" }: ToolCall): PermissionRequest[] {
-  if (["edit", "write", "patch"].includes(kind)) return paths.map((path) => ({ kind: "edit", path, diff: "" }));
+export function requestsOf(call: ToolCall): PermissionRequest[] {
+  const { kind, name, paths, command = "" } = call;
+  if (writesFiles(call)) return paths.map((path) => ({ kind: "edit", path, diff: "" }));
   const reads = paths.map((path): PermissionRequest => ({ kind: "read", path }));
   if (kind === "shell") return [{ kind, command }, ...reads];
   return kind === "read" ? reads : [{ kind: "tool", name: name.toLowerCase() }, ...reads];

@@ -1,6 +1,5 @@
 import type { Access, Agent } from "../../core/feature.ts";
 import type { ModelRef } from "../../core/session.ts";
-import { paragraphs } from "../../core/text.ts";
 import { type Family, familyOf } from "../models/index.ts";
 import claude from "./families/claude.md";
 import gemini from "./families/gemini.md";
@@ -72,6 +71,6 @@ export const roster = (): Agent[] =>
     description,
     mode,
     access,
-    prompt: paragraphs(...[...brief, base].map((part) => part.trim())),
+    prompt: [...brief, base].map((part) => part.trim()).join("\n\n"),
     guidance: (model: ModelRef) => FAMILIES[familyOf(model.id)].trim(),
   }));

@@ -27,7 +27,7 @@ export async function callees(access: FileAccess, graph: Graph): Promise<string>
 }
 
 /** What calls the symbol, what calls those, and so on, by distance. */
-export async function impact(access: FileAccess, graph: Graph, { depth }: { depth: number }): Promise<string> {
+export async function impact(access: FileAccess, graph: Graph, depth: number): Promise<string> {
   const seen = new Set([keyOf(graph.start)]);
   const files = new Set<string>();
   const lines: string[] = [];

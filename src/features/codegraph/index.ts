@@ -15,20 +15,20 @@ import { outline } from "./outline.ts";
 
 const SUMMARY = "call graph of {symbol}";
 
+type Question = (access: FileAccess, graph: Graph) => Promise<string>;
+
 /** Puts a question to the language server's graph or, where that fails, to the graph from syntax. */
-function answering<Args>(question: (access: FileAccess, graph: Graph, args: Args) => Promise<string>) {
-  return async (access: FileAccess, args: Args & TargetArguments): Promise<string> => {
-    const { signal } = access.context;
-    const target = await findTarget(access, args);
-    const from = async (graph: Graph): Promise<string> =>
-      `${(await question(access, graph, args)).trim()}\nAnswered by ${graph.source}.`;
-    try {
-      return await from(await graphByServer(new Questions(access, target.file), target));
-    } catch (error) {
-      signal.throwIfAborted();
-      return `${await from(await graphBySyntax(access.root, target, signal))} ${messageOf(error)}`;
-    }
-  };
+async function answer(access: FileAccess, args: TargetArguments, question: Question): Promise<string> {
+  const { signal } = access.context;
+  const target = await findTarget(access, args);
+  const from = async (graph: Graph): Promise<string> =>
+    `${(await question(access, graph)).trim()}\nAnswered by ${graph.source}.`;
+  try {
+    return await from(await graphByServer(new Questions(access, target.file), target));
+  } catch (error) {
+    signal.throwIfAborted();
+    return `${await from(await graphBySyntax(access.root, target, signal))} ${messageOf(error)}`;
+  }
 }
 
 const tools = (belay: Belay): Tool[] => [
@@ -37,21 +37,21 @@ const tools = (belay: Belay): Tool[] => [
     summary: SUMMARY,
     description: "Shows each call of a function.",
     input: z.object(targetArguments),
-    execute: withAccess(belay, answering(callers)),
+    execute: withAccess(belay, (access, args) => answer(access, args, callers)),
   }),
   defineTool({
     name: "codegraph_callees",
     summary: SUMMARY,
     description: "Shows what a function calls.",
     input: z.object(targetArguments),
-    execute: withAccess(belay, answering(callees)),
+    execute: withAccess(belay, (access, args) => answer(access, args, callees)),
   }),
   defineTool({
     name: "codegraph_impact",
     summary: SUMMARY,
     description: "Shows what a change to a symbol can reach: its callers, their callers and so on.",
     input: z.object({ ...targetArguments, depth: z.int().min(1).max(10).default(3) }),
-    execute: withAccess(belay, answering(impact)),
+    execute: withAccess(belay, (access, args) => answer(access, args, (_, graph) => impact(access, graph, args.depth))),
   }),
   defineTool({
     name: "codegraph_outline",

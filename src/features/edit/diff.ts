@@ -20,6 +20,7 @@ export async function unifiedDiff(path: string, before: Buffer | undefined, afte
     hunk.oldStart += skipped;
     hunk.newStart += skipped;
   }
+  // Failing that, the whole stretch is one hunk.
   const marked = (lines: string[], mark: string): string[] =>
     lines.slice(head, lines.length - tail).map((line) => mark + line.replace(/\n$/, ""));
   const [oldLines, newLines] = [a.length - head - tail, b.length - head - tail];

@@ -50,11 +50,10 @@ export class View {
   advance(content: Buffer, document: Document, origins: Int32Array): void {
     const { ids, shownIn } = this;
     this.ids = origins.map((origin) => ids[origin] ?? this.nextId++);
-    this.shownIn = origins.map((origin, index) =>
-      origin >= 0 && origin - 1 === (origins[index - 1] ?? -1) && (origin > 0 || index === 0)
-        ? (shownIn[origin] as number)
-        : NEVER,
-    );
+    // A line counts as shown only while the same line, or the top of the file, is above it.
+    const keepsItsPlace = (origin: number, index: number): boolean =>
+      origin === 0 ? index === 0 : origin > 0 && origins[index - 1] === origin - 1;
+    this.shownIn = origins.map((origin, index) => (keepsItsPlace(origin, index) ? (shownIn[origin] as number) : NEVER));
     this.content = content;
     this.document = document;
     this.round = undefined;

@@ -23,6 +23,8 @@ export interface Candidate {
   needs: Trustable[];
 }
 
+const foldersUpTo = (tree: string, start: string): string[] => ancestors(start).filter((each) => contains(tree, each));
+
 export const isTrusted = ({ trust }: Project, { needs }: Candidate): boolean =>
   needs.every((item) => trust.allows(item));
 
@@ -31,7 +33,7 @@ export const isTrusted = ({ trust }: Project, { needs }: Candidate): boolean =>
  * `tree` is the root of the project, or of the worktree that holds the file.
  */
 export function candidatesFor(project: Project, servers: Server[], file: string, tree = project.root): Candidate[] {
-  const folders = ancestors(dirname(file)).filter((folder) => contains(tree, folder));
+  const folders = foldersUpTo(tree, dirname(file));
   if (!folders.length) return [];
   const candidates = servers
     .filter((server) => handles(server, file))
@@ -71,8 +73,7 @@ function candidate(project: Project, tree: string, server: Server, program: stri
   const supplied = [program, realpathSync(program)].some(
     (path) => contains(tree, path) || contains(project.root, path),
   );
-  const loaded = ancestors(root)
-    .filter((folder) => contains(tree, folder))
+  const loaded = foldersUpTo(tree, root)
     .flatMap((folder) => server.loads?.map((name) => join(folder, name)) ?? [])
     .filter((file) => existsSync(file));
   const kind = `language server ${id}`;

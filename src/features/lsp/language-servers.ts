@@ -1,4 +1,5 @@
 import type { Belay } from "../../core/belay.ts";
+import { distinctBy } from "../../core/distinct.ts";
 import type { Session } from "../../core/session.ts";
 import { unsupervisedEnv } from "../../core/system/processes.ts";
 import { digest } from "../../core/text.ts";
@@ -19,15 +20,13 @@ export class LanguageServers {
   /** The servers that may start for a file: the language's main one, and then its linters. */
   serving(file: string): Launch[] {
     const candidates = this.installed(file);
-    const chosen = new Map<string, Launch>();
+    // All main servers have one role, and each linter has its own.
     const role = ({ server }: Candidate): string => (server.linter ? server.id : "");
-    for (const candidate of candidates.toSorted((a, b) => Number(role(a) !== "") - Number(role(b) !== ""))) {
-      if (!chosen.has(role(candidate)) && isTrusted(this.belay, candidate))
-        chosen.set(role(candidate), candidate.launch);
-    }
-    const waiting = candidates.find((candidate) => !chosen.has(role(candidate)));
+    const trusted = candidates.filter((candidate) => isTrusted(this.belay, candidate));
+    const chosen = distinctBy(trusted, role).sort((a, b) => Number(role(a) !== "") - Number(role(b) !== ""));
+    const waiting = candidates.find((candidate) => !chosen.map(role).includes(role(candidate)));
     if (waiting) this.tellOnce(waiting);
-    return [...chosen.values()];
+    return chosen.map(({ launch }) => launch);
   }
 
   /** Why no server serves a file, and what would change that. */

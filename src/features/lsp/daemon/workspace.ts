@@ -75,6 +75,7 @@ export class Workspace {
       if (text === undefined) this.documents.close(file);
       if (text === undefined || this.documents.set(file, text)) changed.add(file);
     }
+    // A report may no longer hold once any other file has changed.
     for (const document of open.values()) {
       document.outdated ||= wasOpen.has(document.file) && changed.size > Number(changed.has(document.file));
     }
