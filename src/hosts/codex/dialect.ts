@@ -6,7 +6,7 @@ import { parseShell } from "../../core/system/shell-syntax.ts";
 import { isWindows } from "../../core/system/windows.ts";
 import type { Dialect, HookInput, TranscriptLine } from "../hooks/dialect.ts";
 import { textIn } from "../hooks/transcript.ts";
-import { patchedFiles } from "../shared/patch.ts";
+import { patchedFiles } from "../shared/content.ts";
 import { Sandbox } from "./sandbox.ts";
 
 interface Rollout {

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { PermissionRule } from "../../core/feature.ts";
 import { matchesWildcard } from "../../core/text.ts";
 
-const STRICTNESS = ["allow", "ask", "deny"] as const;
+export const STRICTNESS = ["allow", "ask", "deny"] as const;
 
 /** A permission rule. In a list of them, the last that matches decides. */
 export interface Rule {
@@ -13,7 +13,12 @@ export interface Rule {
 
 const UNMATCHED: Rule = { action: "*", resource: "*", effect: "ask" };
 
+/** The actions that OpenCode 2 has renamed. Belay keeps the names of OpenCode 1. */
+const HOST_ACTIONS: Record<string, string> = { bash: "shell", task: "subagent" };
 const OWN_ACTIONS: Record<string, string> = { shell: "bash", subagent: "task" };
+
+export const inHostTerms = (rules: PermissionRule[] = []): Rule[] =>
+  rules.map(({ action, pattern, effect }) => ({ action: HOST_ACTIONS[action] ?? action, resource: pattern, effect }));
 
 export const inOwnTerms = (rules: Rule[]): PermissionRule[] =>
   [UNMATCHED, ...rules].map(({ action, resource, effect }) => ({

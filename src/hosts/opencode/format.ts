@@ -1,14 +1,26 @@
 import { delimiter, extname, join } from "node:path";
+import { isObject } from "../../core/config/jsonc.ts";
 import { readText } from "../../core/system/files.ts";
 import { log } from "../../core/system/log.ts";
 import { runProgram } from "../../core/system/processes.ts";
 import { BUILT_IN, type Formatter } from "./formatters.ts";
-import { projectFolders } from "./settings.ts";
+import { hostSettings, projectFolders } from "./settings.ts";
 
 const LIMIT_MS = 60_000;
 
 /** OpenCode's `formatter` setting. */
-export type FormatterSetting = boolean | Record<string, Partial<Formatter> & { disabled?: boolean }> | undefined;
+type FormatterSetting = boolean | Record<string, Partial<Formatter> & { disabled?: boolean }> | undefined;
+
+/** The setting as OpenCode 2 merges it from its files. */
+export function formatterSetting(directory: string): FormatterSetting {
+  let setting: FormatterSetting;
+  for (const found of hostSettings(directory, "formatter") as FormatterSetting[]) {
+    if (isObject(found) && typeof setting === "object") {
+      for (const [name, entry] of Object.entries(found)) setting[name] = { ...setting[name], ...entry };
+    } else setting = found ?? setting;
+  }
+  return setting;
+}
 
 /** Runs the formatters for a file as the host's own edit would, yielding after each one that succeeds. */
 export async function* runFormatters(setting: FormatterSetting, directory: string, file: string): AsyncGenerator<void> {

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { isObject } from "../../core/config/jsonc.ts";
 import type { ToolCall, ToolKind } from "../../core/events.ts";
-import { patchedFiles } from "../shared/patch.ts";
+import { patchedFiles } from "../shared/content.ts";
 
 const KINDS: Record<string, ToolKind> = {
   read: "read",
@@ -33,4 +33,14 @@ export function toolCall(directory: string, id: string, name: string, input: unk
     paths: named.flatMap((path) => (typeof path === "string" ? resolve(directory, path) : [])),
     command: kind === "shell" ? String(args.command ?? "") : undefined,
   };
+}
+
+/** A diff with the counts that the hosts show beside it. */
+export function fileDiff(
+  file: string,
+  patch: string,
+): { file: string; patch: string; additions: number; deletions: number } {
+  const hunks = patch.slice(patch.indexOf("\n@@"));
+  const count = (mark: string): number => hunks.split(`\n${mark}`).length - 1;
+  return { file, patch, additions: count("+"), deletions: count("-") };
 }

@@ -132,6 +132,3 @@ export interface Sdk {
     ): Promise<{ id: string; cwd: string; name?: string; firstMessage: string; created: Date; modified: Date }[]>;
   };
 }
-
-export const textOf = (content: Message["content"] = ""): string =>
-  typeof content === "string" ? content : content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");

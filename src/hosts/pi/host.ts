@@ -15,6 +15,7 @@ import type {
 import type { HostSkill } from "../../core/prompts/host-files.ts";
 import type { Session } from "../../core/session.ts";
 import { clip } from "../../core/text.ts";
+import { allowsEdits } from "../shared/agents.ts";
 import { reachOf } from "../shared/reach.ts";
 import type { Context, Part, Pi, Sdk } from "./api.ts";
 import { Children } from "./children.ts";
@@ -134,10 +135,13 @@ export class PiHost implements Host {
   }
 
   async agents(): Promise<HostAgent[]> {
-    return this.team.map(({ name, description, mode = "all", model, permissions }) => {
-      const rule = permissions?.findLast(({ action, pattern }) => ["edit", "*"].includes(action) && pattern === "*");
-      return { name, description, mode, model, canEdit: rule?.effect !== "deny" };
-    });
+    return this.team.map(({ mode = "all", name, description, model, permissions }) => ({
+      name,
+      description,
+      mode,
+      model,
+      canEdit: allowsEdits(permissions),
+    }));
   }
 
   async models(): Promise<Catalog> {

@@ -6,7 +6,9 @@ import { effectsOf, requestsOf } from "../../core/permissions.ts";
 import { messageOf } from "../../core/text.ts";
 import { inputSchemaOf } from "../../core/tools/run.ts";
 import type { PermissionRequest } from "../../core/tools/tool.ts";
-import { type CallEvent, type ResultEvent, textOf } from "./api.ts";
+import { subAgentList } from "../shared/agents.ts";
+import { textOf } from "../shared/content.ts";
+import type { CallEvent, ResultEvent } from "./api.ts";
 import type { PiHost } from "./host.ts";
 import { obeyRules } from "./permissions.ts";
 import type { Seat } from "./seat.ts";
@@ -50,11 +52,9 @@ function numbered({ input, details }: ResultEvent, text: string): string {
 export function registerTools(host: PiHost, seat: Seat): void {
   const { belay } = host;
   const { session, pi } = seat;
-  const subAgents = host.team
-    .filter(
-      ({ name, mode }) => mode !== "primary" && !effectsOf(host.rulesOver(session), "task", name).includes("deny"),
-    )
-    .map(({ name, description = "" }) => `\n- ${name}: ${description}`);
+  const subAgents = host.team.filter(
+    ({ name, mode }) => mode !== "primary" && !effectsOf(host.rulesOver(session), "task", name).includes("deny"),
+  );
 
   const permit = (request: PermissionRequest): Promise<void> => obeyRules(host, seat, request);
 
@@ -62,7 +62,7 @@ export function registerTools(host: PiHost, seat: Seat): void {
     pi.registerTool({
       name: tool.name,
       label: tool.name,
-      description: tool.description + (tool.name === "task" ? `\nAgents:${subAgents.join("")}` : ""),
+      description: tool.description + (tool.name === "task" ? subAgentList(subAgents) : ""),
       parameters: inputSchemaOf(tool),
       prepareArguments: tool.mend,
       async execute(callId, args, signal = new AbortController().signal) {

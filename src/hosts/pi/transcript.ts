@@ -1,5 +1,6 @@
 import type { TranscriptMessage } from "../../core/host.ts";
-import { type SessionManager, textOf } from "./api.ts";
+import { textOf } from "../shared/content.ts";
+import type { SessionManager } from "./api.ts";
 
 /** The messages on the branch of Pi's session tree that is in use. */
 export function transcriptOf(manager: SessionManager): TranscriptMessage[] {

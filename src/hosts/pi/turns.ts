@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import type { Belay } from "../../core/belay.ts";
 import type { ModelError, TurnEnd } from "../../core/events.ts";
-import { type Message, textOf } from "./api.ts";
+import { textOf } from "../shared/content.ts";
+import type { Message } from "./api.ts";
 import type { Seat } from "./seat.ts";
 
 /** Pi keeps only the text of an error, which starts with the status if there was one. */

@@ -1,4 +1,4 @@
-import type { AgentChanges, Command } from "../../core/feature.ts";
+import type { AgentChanges, Command, PermissionRule } from "../../core/feature.ts";
 import { suggest } from "../../core/text.ts";
 import { UsageError } from "../driver.ts";
 
@@ -29,3 +29,11 @@ export const commandsOf = ({ commands, agents }: { commands: Command[]; agents: 
       }),
     ),
 ];
+
+/** False if the last rule on editing any file at all denies it. */
+export const allowsEdits = (rules: PermissionRule[] = []): boolean =>
+  rules.findLast(({ action, pattern }) => ["edit", "*"].includes(action) && pattern === "*")?.effect !== "deny";
+
+/** Ends the description of `task` with the agents that it can start, as OpenCode 1 does by itself. */
+export const subAgentList = (agents: { name: string; description?: string }[]): string =>
+  `\nAgents:${agents.map(({ name, description = "" }) => `\n- ${name}: ${description}`).join("")}`;

@@ -1,12 +1,11 @@
 import type { Hooks, PluginInput } from "@opencode-ai/plugin";
 import { Belay } from "../../../core/belay.ts";
 import type { Feature } from "../../../core/feature.ts";
-import { compactionHooks } from "./compaction.ts";
-import { registerParts } from "./config.ts";
+import { registerAgents } from "./agents.ts";
 import { eventHook } from "./events.ts";
 import { HostV1 } from "./host.ts";
-import { promptHooks } from "./prompts.ts";
-import { systemHook } from "./requests.ts";
+import { promptHooks, registerCommands } from "./prompts.ts";
+import { requestHooks } from "./requests.ts";
 import { toolHooks } from "./tools.ts";
 
 export function serveV1(input: PluginInput, features: Feature[]): Hooks {
@@ -15,12 +14,12 @@ export function serveV1(input: PluginInput, features: Feature[]): Hooks {
   return {
     async config(config) {
       host.config = config as typeof host.config;
-      registerParts(belay, config);
+      registerAgents(belay, host.config);
+      registerCommands(belay, host.config);
     },
     event: eventHook(belay, host),
     ...promptHooks(belay, host),
-    ...systemHook(belay),
-    ...compactionHooks(belay),
+    ...requestHooks(belay, host),
     ...toolHooks(belay, input.worktree),
     dispose: () => belay.dispose(),
   };

@@ -5,11 +5,19 @@ import { type ModelRef, parseModel } from "../../../core/session.ts";
 import { readText } from "../../../core/system/files.ts";
 import { log } from "../../../core/system/log.ts";
 import { stateFolder } from "../../../core/system/paths.ts";
+import { allowsEdits } from "../../shared/agents.ts";
 import { reachOf } from "../../shared/reach.ts";
+import { inOwnTerms, type Rule } from "../child-rules.ts";
 
 export interface Providers {
   providers: Provider[];
   default: Record<string, string>;
+}
+
+type ModelIds = { providerID: string; modelID: string };
+
+export function modelRef({ providerID, modelID }: ModelIds, variant?: string): ModelRef {
+  return { provider: providerID, id: modelID, variant };
 }
 
 export function catalogV1({ providers, default: defaults }: Providers, config: Config): Catalog {
@@ -35,10 +43,7 @@ export function catalogV1({ providers, default: defaults }: Providers, config: C
 function recentPicks(): ModelRef[] {
   try {
     const { recent = [] } = JSON.parse(readText(join(dirname(stateFolder()), "opencode", "model.json")) ?? "{}");
-    return recent.map((pick: { providerID: string; modelID: string }) => ({
-      provider: pick.providerID,
-      id: pick.modelID,
-    }));
+    return recent.map((pick: ModelIds) => modelRef(pick));
   } catch (error) {
     log("Cannot read OpenCode's recent models", error);
     return [];
@@ -46,13 +51,15 @@ function recentPicks(): ModelRef[] {
 }
 
 export function hostAgentV1({ name, description, mode, hidden, permission, model, variant }: Agent): HostAgent {
-  const rule = permission.findLast((rule) => ["edit", "*"].includes(rule.permission) && rule.pattern === "*");
-  return {
-    name,
-    description,
-    mode,
-    hidden,
-    canEdit: rule?.action !== "deny",
-    model: model && { provider: model.providerID, id: model.modelID, variant },
-  };
+  const canEdit = allowsEdits(inOwnTerms(permission.map(ruleOf)));
+  return { name, description, mode, hidden, canEdit, model: model && modelRef(model, variant) };
 }
+
+export const ruleOf = ({ permission, pattern, action }: Agent["permission"][number]): Rule => ({
+  action: permission,
+  resource: pattern,
+  effect: action,
+});
+
+export const modelFields = (model?: ModelRef): object =>
+  model ? { model: { providerID: model.provider, modelID: model.id }, variant: model.variant } : {};

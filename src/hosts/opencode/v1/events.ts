@@ -5,8 +5,7 @@ import type { ModelError, TurnEnd } from "../../../core/events.ts";
 import { isOwnMessage } from "../../../core/gate/marking.ts";
 import { perSession, type Session } from "../../../core/session.ts";
 import { log } from "../../../core/system/log.ts";
-import { describeQuestion } from "../questions.ts";
-import { usageOf } from "../usage.ts";
+import { describeQuestion, usageOf } from "../translate.ts";
 import type { HostV1 } from "./host.ts";
 
 /** The host reports nothing while a model writes a tool's arguments, which may be a whole file. */

@@ -1,10 +1,31 @@
-import type { StoredMessage } from "./host.ts";
+import type { Message, Part } from "@opencode-ai/sdk/v2";
+import type { TranscriptMessage } from "../../../core/host.ts";
 
 /** Few enough that code and most scripts fit. */
 const CHARACTERS_PER_TOKEN = 3;
 /** The host shows a summariser this much of each result. */
 const RESULT_LENGTH = 2000;
 const SHORTEST_CUT = 50;
+
+export interface StoredMessage {
+  info: Message;
+  parts: Part[];
+}
+
+export const textOf = (parts: Part[]): string =>
+  parts.flatMap((part) => (part.type === "text" && !part.ignored ? part.text : [])).join("\n");
+
+const callsOf = (parts: Part[]): TranscriptMessage["calls"] =>
+  parts
+    .filter((part) => part.type === "tool")
+    .map(({ tool, state }) => ({
+      name: tool,
+      args: state.input,
+      output: state.status === "completed" ? state.output : state.status === "error" ? state.error : "",
+    }));
+
+export const transcriptOf = (messages: StoredMessage[]): TranscriptMessage[] =>
+  messages.map(({ info, parts }) => ({ role: info.role, text: textOf(parts), calls: callsOf(parts) }));
 
 /** Leaves a reply's blank text out of every request, as providers refuse it. A reply with thinking stays as signed. */
 export function dropBlankText(messages: StoredMessage[]): void {

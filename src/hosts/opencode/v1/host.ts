@@ -3,8 +3,7 @@ import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { PluginInput } from "@opencode-ai/plugin";
-import type { Agent, Config, Message, Part, Session as SessionInfo } from "@opencode-ai/sdk/v2";
-import type { PermissionRule } from "../../../core/feature.ts";
+import type { Agent, Config, Session as SessionInfo } from "@opencode-ai/sdk/v2";
 import type {
   Attachment,
   Capabilities,
@@ -16,65 +15,47 @@ import type {
 } from "../../../core/host.ts";
 import { slashed } from "../../../core/permissions.ts";
 import type { HostSkill } from "../../../core/prompts/host-files.ts";
-import type { ModelRef, Session } from "../../../core/session.ts";
+import type { Session } from "../../../core/session.ts";
 import { log } from "../../../core/system/log.ts";
 import { projectRoot } from "../../../core/system/paths.ts";
-import { inOwnTerms, type Rule, stricterOf, withWorktree } from "../child-rules.ts";
-import { fileTools } from "../file-tools.ts";
+import type { Rule } from "../child-rules.ts";
 import { runFormatters } from "../format.ts";
-import { outputFolder } from "../output-folder.ts";
+import { OpenCodeHost, sharedCapabilities } from "../host.ts";
 import { ownFiles } from "../own-files.ts";
+import { storedSession } from "../translate.ts";
 import { viewerV1 } from "../viewer.ts";
-import { catalogV1, hostAgentV1, type Providers } from "./catalog.ts";
+import { catalogV1, hostAgentV1, modelFields, type Providers, ruleOf } from "./catalog.ts";
+import { transcriptOf } from "./history.ts";
 
 const STORE_LIMIT_MS = 30_000;
 
 /** `opencode run` exits when its session first goes idle. */
 export const isOneShot = process.argv.slice(2).includes("run");
 
-export interface StoredMessage {
-  info: Message;
-  parts: Part[];
-}
-
 /** The part of the plugin's client that takes any route. Its typed methods lag behind the server. */
 interface RawClient {
   request(options: object): Promise<{ data?: unknown; error?: unknown }>;
 }
 
-export const textOf = (parts: Part[]): string =>
-  parts.flatMap((part) => (part.type === "text" && !part.ignored ? part.text : [])).join("\n");
-
-const callsOf = (parts: Part[]): TranscriptMessage["calls"] =>
-  parts
-    .filter((part) => part.type === "tool")
-    .map(({ tool, state }) => ({
-      name: tool,
-      args: state.input,
-      output: state.status === "completed" ? state.output : state.status === "error" ? state.error : "",
-    }));
-
 const readsClaudeFiles = (): boolean =>
   !["", "_PROMPT"].some((part) => /^(1|true)$/i.test(process.env[`OPENCODE_DISABLE_CLAUDE_CODE${part}`] ?? ""));
 
-export class HostV1 implements Host {
+export class HostV1 extends OpenCodeHost implements Host {
   readonly can: Capabilities = {
     todoTool: true,
     goalCommand: false,
-    wake: true,
-    act: true,
-    children: true,
-    outputFolder: outputFolder(),
     fileArgument: "filePath",
     loads: readsClaudeFiles()
       ? ownFiles(["AGENTS.md", "CLAUDE.md", "CONTEXT.md"], [join(homedir(), ".claude", "CLAUDE.md")])
       : ownFiles(["AGENTS.md", "CONTEXT.md"]),
-    ...fileTools,
+    ...sharedCapabilities(),
   };
   /** Emits a session's id once a message of Belay's is in its history. */
   readonly stored = new EventEmitter();
   /** Sessions whose next message goes into the request that the host is about to make. */
   readonly inFlight = new Map<Session, (text: string) => Promise<void>>();
+  /** Sessions whose latest message is only a notice, which the host would otherwise have the model answer. */
+  readonly noticeOnly = new Set<Session>();
   /** Sessions whose next idle is not the end of a turn. */
   readonly skipped = new Set<Session>();
   /** When each retried turn was sent. Until its message is stored, errors and idles belong to the turn before. */
@@ -90,7 +71,9 @@ export class HostV1 implements Host {
     private readonly client: PluginInput["client"],
     private readonly directory: string,
     private readonly serverUrl: () => URL,
-  ) {}
+  ) {
+    super();
+  }
 
   viewer({ id }: Session): string[] | undefined {
     return viewerV1(this.serverUrl(), this.directory, id);
@@ -115,20 +98,9 @@ export class HostV1 implements Host {
     await Promise.all([stored, this.submit(session, [{ type: "text", text, synthetic: true }])]);
   }
 
-  async rulesOf(session: Session): Promise<PermissionRule[][]> {
-    return [inOwnTerms(await this.sessionRules(session))];
-  }
-
   async prompt(child: Session, text: string, files: Attachment[]): Promise<void> {
-    const [inherited, own] = await Promise.all([this.sessionRules(child.parent ?? child), this.agentRules(child)]);
-    const strictest = stricterOf(inherited, own);
-    const folder = child.tree?.root;
-    const rules = folder ? withWorktree(strictest, folder, slashed(projectRoot(this.directory), folder)) : strictest;
-    const permission = rules.map(({ action, resource, effect }) => ({
-      permission: action,
-      pattern: resource,
-      action: effect,
-    }));
+    const rules = await this.childRules(child);
+    const permission = rules.map((rule) => ({ permission: rule.action, pattern: rule.resource, action: rule.effect }));
     // The host adds these to the session's rules, which would grow with every prompt.
     if (!isDeepStrictEqual(this.rulesSent.get(child), permission)) {
       await this.call("PATCH", `/session/${child.id}`, { permission });
@@ -168,20 +140,12 @@ export class HostV1 implements Host {
   }
 
   async transcript(sessionId: string): Promise<TranscriptMessage[]> {
-    const messages = await this.call<StoredMessage[]>("GET", `/session/${encodeURIComponent(sessionId)}/message`);
-    return messages.map(({ info, parts }) => ({ role: info.role, text: textOf(parts), calls: callsOf(parts) }));
+    return transcriptOf(await this.call("GET", `/session/${encodeURIComponent(sessionId)}/message`));
   }
 
   async history(): Promise<StoredSession[]> {
     const sessions = await this.call<SessionInfo[]>("GET", "/session?scope=project&limit=10000");
-    return sessions.map(({ id, parentID, title, directory, time }) => ({
-      id,
-      parentId: parentID,
-      title,
-      directory,
-      createdAt: time.created,
-      updatedAt: time.updated,
-    }));
+    return sessions.map((session) => storedSession(session, session.directory));
   }
 
   async compact({ id, model }: Session): Promise<void> {
@@ -206,10 +170,7 @@ export class HostV1 implements Host {
   }
 
   async skills(): Promise<HostSkill[]> {
-    const skills = await this.call<{ name: string; description?: string; location: string; content: string }[]>(
-      "GET",
-      "/skill",
-    );
+    const skills = await this.call<(HostSkill & { location: string; content: string })[]>("GET", "/skill");
     return skills.map(({ location, content, ...skill }) => ({
       ...skill,
       ...(isAbsolute(location) ? { file: location } : { body: content }),
@@ -220,16 +181,17 @@ export class HostV1 implements Host {
     await this.client.tui.showToast({ body: { title: "Belay", message, variant: "info", duration: 10_000 } });
   }
 
-  info(sessionId: string): Promise<SessionInfo> {
-    return this.call("GET", `/session/${sessionId}`);
+  protected async lookUp(id: string): Promise<{ parentId?: string; rules: Rule[] }> {
+    const { parentID, permission = [] } = await this.call<SessionInfo>("GET", `/session/${id}`);
+    return { parentId: parentID, rules: permission.map(ruleOf) };
   }
 
-  private async agentRules({ agent }: Session): Promise<Rule[]> {
+  protected async agentRules({ agent }: Session): Promise<Rule[]> {
     return ((await this.rawAgents()).find(({ name }) => name === agent)?.permission ?? []).map(ruleOf);
   }
 
-  private async sessionRules(session: Session): Promise<Rule[]> {
-    return [...(await this.agentRules(session)), ...((await this.info(session.id)).permission ?? []).map(ruleOf)];
+  protected prefixIn(worktree: string): string {
+    return slashed(projectRoot(this.directory), worktree);
   }
 
   private rawAgents(): Promise<Agent[]> {
@@ -242,12 +204,3 @@ export class HostV1 implements Host {
     return this.call("POST", `/session/${id}/prompt_async`, { agent, ...modelFields(model), parts });
   }
 }
-
-const ruleOf = ({ permission, pattern, action }: Agent["permission"][number]): Rule => ({
-  action: permission,
-  resource: pattern,
-  effect: action,
-});
-
-export const modelFields = (model?: ModelRef): object =>
-  model ? { model: { providerID: model.provider, modelID: model.id }, variant: model.variant } : {};

@@ -1,6 +1,8 @@
 import type { Belay } from "../../../core/belay.ts";
 import type { Session } from "../../../core/session.ts";
-import { type HostV1, isOneShot, modelFields, type StoredMessage, textOf } from "./host.ts";
+import { modelFields } from "./catalog.ts";
+import { type StoredMessage, textOf } from "./history.ts";
+import { type HostV1, isOneShot } from "./host.ts";
 
 interface OneShot {
   textEnded(session: Session): Promise<void>;
@@ -31,13 +33,7 @@ export function keepTurnOpen(belay: Belay, host: HostV1): OneShot {
 
       host.inFlight.set(session, async (text) => {
         const messageID = empty.info.id;
-        const part = {
-          id: messageID.replace("msg", "prt"),
-          sessionID: session.id,
-          messageID,
-          type: "text" as const,
-          text,
-        };
+        const part = { id: messageID.replace("msg", "prt"), sessionID: session.id, messageID, type: "text", text };
         empty.parts.push(await host.call("PATCH", `/session/${session.id}/message/${messageID}/part/${part.id}`, part));
       });
       await belay.gate.turnEnded(session, { kind: "finished", reply: textOf(answer.parts) });

@@ -2,9 +2,8 @@ import type { Agent, Config, Event, Session } from "@opencode-ai/sdk/v2";
 import { modelName } from "../../../core/session.ts";
 import type { Api } from "../api.ts";
 import type { Remote } from "../remote.ts";
-import { catalogV1, hostAgentV1, type Providers } from "./catalog.ts";
+import { catalogV1, hostAgentV1, modelFields, type Providers } from "./catalog.ts";
 import { errorText } from "./events.ts";
-import { modelFields } from "./host.ts";
 
 const NO_QUESTIONS = ["question", "plan_enter", "plan_exit"].map((permission) => ({
   permission,

@@ -3,8 +3,7 @@ import type { Belay } from "../../../core/belay.ts";
 import { asksFor, slashed } from "../../../core/permissions.ts";
 import { inputSchemaOf } from "../../../core/tools/run.ts";
 import type { PermissionRequest, Tool } from "../../../core/tools/tool.ts";
-import { fileDiff } from "../file-tools.ts";
-import { toolCall } from "../tool-calls.ts";
+import { fileDiff, toolCall } from "../tool-calls.ts";
 
 export function toolHooks(belay: Belay, worktree: string): Hooks {
   const dialect = { shellAction: "bash", resource: (path: string) => slashed(worktree, path) };
@@ -20,13 +19,8 @@ export function toolHooks(belay: Belay, worktree: string): Hooks {
         }
       };
       const session = belay.session(context.sessionID);
-      const { callID } = context as typeof context & { callID: string };
-      const { output, diffs, child } = await belay.calls.run(tool, args, {
-        session,
-        callId: callID,
-        signal: context.abort,
-        permit,
-      });
+      const { callID: callId, abort: signal } = context as typeof context & { callID: string };
+      const { output, diffs, child } = await belay.calls.run(tool, args, { session, callId, signal, permit });
       const diff = diffs?.map(({ diff }) => diff).join("\n");
       const [filediff] = diffs?.map(({ path, diff }) => fileDiff(path, diff)) ?? [];
       const title = filediff && dialect.resource(filediff.file);

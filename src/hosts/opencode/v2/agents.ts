@@ -1,15 +1,8 @@
 import type { Belay } from "../../../core/belay.ts";
-import type { PermissionRule } from "../../../core/feature.ts";
 import { matchesWildcard } from "../../../core/text.ts";
-import { type Context, hostModel } from "./host.ts";
-
-const ACTIONS: Record<string, string> = { bash: "shell", task: "subagent" };
-const STRICTNESS = ["allow", "ask", "deny"];
-
-const hostRules = (
-  rules: PermissionRule[] = [],
-): { action: string; resource: string; effect: PermissionRule["effect"] }[] =>
-  rules.map(({ action, pattern, effect }) => ({ action: ACTIONS[action] ?? action, resource: pattern, effect }));
+import { inHostTerms, STRICTNESS } from "../child-rules.ts";
+import { hostModel } from "./catalog.ts";
+import type { Context } from "./host.ts";
 
 /** Registers Belay's agents, and changes the host's own. The host applies the user's config afterwards, so that wins. */
 export async function registerAgents(belay: Belay, context: Context): Promise<void> {
@@ -31,7 +24,7 @@ export async function registerAgents(belay: Belay, context: Context): Promise<vo
       };
       editor.update(name, (agent) => {
         Object.assign(agent, Object.fromEntries(Object.entries(changes).filter(([, value]) => value)));
-        agent.permissions.push(...hostRules(permissions));
+        agent.permissions.push(...inHostTerms(permissions));
       });
     }
     // Agents are listed as they were added.
@@ -45,7 +38,7 @@ export async function registerAgents(belay: Belay, context: Context): Promise<vo
 
   // The host puts the user's global rules after an agent's, where they would undo its limits.
   await context.permission.hook("evaluate", (event) => {
-    const rules = hostRules(all.find(({ name }) => name === event.agent)?.permissions);
+    const rules = inHostTerms(all.find(({ name }) => name === event.agent)?.permissions);
     for (const resource of event.resources) {
       const rule = rules.findLast(
         (rule) => matchesWildcard(event.action, rule.action) && matchesWildcard(resource, rule.resource),

@@ -1,6 +1,8 @@
 import type { Catalog, HostAgent } from "../../../core/host.ts";
 import type { ModelRef } from "../../../core/session.ts";
+import { allowsEdits } from "../../shared/agents.ts";
 import { reachOf } from "../../shared/reach.ts";
+import { inOwnTerms } from "../child-rules.ts";
 import type { Context } from "./host.ts";
 
 export type ModelInfo = Awaited<ReturnType<Context["model"]["list"]>>["data"][number];
@@ -10,6 +12,12 @@ export const modelRef = (model: { providerID: string; id: string; variant?: stri
   provider: model.providerID,
   id: model.id,
   variant: model.variant === "default" ? undefined : model.variant,
+});
+
+export const hostModel = (model: ModelRef): { providerID: string; id: string; variant?: string } => ({
+  providerID: model.provider,
+  id: model.id,
+  variant: model.variant,
 });
 
 export const catalogV2 = (
@@ -30,6 +38,6 @@ export const catalogV2 = (
 });
 
 export function hostAgentV2({ id, description, mode, hidden, permissions, model }: AgentInfo): HostAgent {
-  const rule = permissions.findLast(({ action, resource }) => ["edit", "*"].includes(action) && resource === "*");
-  return { name: id, description, mode, hidden, canEdit: rule?.effect !== "deny", model: model && modelRef(model) };
+  const canEdit = allowsEdits(inOwnTerms(permissions));
+  return { name: id, description, mode, hidden, canEdit, model: model && modelRef(model) };
 }

@@ -1,9 +1,7 @@
-import { EventEmitter, once } from "node:events";
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Plugin } from "@opencode/plugin";
-import type { PermissionRule } from "../../../core/feature.ts";
 import { markOwn } from "../../../core/gate/marking.ts";
 import type {
   Attachment,
@@ -17,44 +15,35 @@ import type {
 import type { HostSkill } from "../../../core/prompts/host-files.ts";
 import type { ModelRef, Session } from "../../../core/session.ts";
 import { projectRoot } from "../../../core/system/paths.ts";
-import { inOwnTerms, type Rule, stricterOf, withWorktree } from "../child-rules.ts";
-import { fileTools } from "../file-tools.ts";
-import { runFormatters } from "../format.ts";
-import { outputFolder } from "../output-folder.ts";
+import type { Rule } from "../child-rules.ts";
+import { formatterSetting, runFormatters } from "../format.ts";
+import { OpenCodeHost, sharedCapabilities } from "../host.ts";
 import { ownFiles } from "../own-files.ts";
+import { storedSession } from "../translate.ts";
 import { isService, viewerV2 } from "../viewer.ts";
-import { catalogV2, hostAgentV2 } from "./catalog.ts";
-import { formatterSetting } from "./formatter-setting.ts";
+import { catalogV2, hostAgentV2, hostModel } from "./catalog.ts";
+import { Executions } from "./executions.ts";
+import { transcriptOf } from "./transcript.ts";
 
 export type Context = Plugin.Context;
 
-export const hostModel = (model: ModelRef): { providerID: string; id: string; variant?: string } => ({
-  providerID: model.provider,
-  id: model.id,
-  variant: model.variant,
-});
-
-export class HostV2 implements Host {
+export class HostV2 extends OpenCodeHost implements Host {
   readonly can: Capabilities = {
     todoTool: false,
     goalCommand: true,
-    wake: true,
-    act: true,
-    children: true,
     sharedProcess: isService,
-    outputFolder: outputFolder(),
     fileArgument: "path",
     loads: ownFiles(["AGENTS.md"]),
-    ...fileTools,
+    ...sharedCapabilities(),
   };
-  /** The sessions that are in a turn, each with the notices that wait for its end. */
-  private readonly executing = new Map<Session, string[]>();
-  /** Emits a session's id once the end of its turn has been reported. */
-  private readonly ended = new EventEmitter();
+  readonly executions: Executions;
   private readonly switched = new WeakMap<Session, object>();
   private hasConfiguredModel = (): boolean => false;
 
-  constructor(private readonly context: Context) {}
+  constructor(private readonly context: Context) {
+    super();
+    this.executions = new Executions(context);
+  }
 
   /** OpenCode 2 stops at the first formatter that succeeds. */
   async format(path: string): Promise<void> {
@@ -66,20 +55,9 @@ export class HostV2 implements Host {
     await this.context.session.synthetic({ sessionID: session.id, text, description: "Belay continues" });
   }
 
-  async rulesOf(session: Session): Promise<PermissionRule[][]> {
-    return [inOwnTerms(await this.sessionRules(session))];
-  }
-
   async prompt(child: Session, text: string, files: Attachment[]): Promise<void> {
     const { session } = this.context;
-    const [inherited, own] = await Promise.all([this.sessionRules(child.parent ?? child), this.agentRules(child)]);
-    const rules = stricterOf(inherited, own);
-    const { directory } = this.context.location;
-    const folder = child.tree?.root;
-    const permissions = folder
-      ? withWorktree(rules, folder, join(folder, relative(projectRoot(directory), directory)))
-      : rules;
-    await session.update({ sessionID: child.id, permissions });
+    await session.update({ sessionID: child.id, permissions: await this.childRules(child) });
     await this.useModel(child);
     await session.prompt({ sessionID: child.id, text, files: files.map(({ name, url }) => ({ name, uri: url })) });
   }
@@ -115,55 +93,18 @@ export class HostV2 implements Host {
     return (await this.context.session.create({ title, agent, model, parentID: parent.id })).id;
   }
 
-  async abort(session: Session): Promise<void> {
-    const { interrupted } = await this.context.session.interrupt({ sessionID: session.id });
-    // Events lag, and a late one must not pass for the end of the next turn.
-    if (interrupted && this.executing.has(session)) await once(this.ended, session.id);
+  abort(session: Session): Promise<void> {
+    return this.executions.interrupt(session);
   }
 
-  async transcript(sessionID: string): Promise<TranscriptMessage[]> {
-    const { session } = this.context;
-    const [{ revert }, entries] = await Promise.all([session.get({ sessionID }), session.context({ sessionID })]);
-    // What the user took back stays in the history until the next prompt has been admitted.
-    const end = entries.findIndex(({ id }) => id === revert?.messageID);
-    return entries.slice(0, end < 0 ? undefined : end).flatMap((entry): TranscriptMessage[] => {
-      if (entry.type === "user" || entry.type === "synthetic") return [{ role: "user", text: entry.text }];
-      if (entry.type !== "assistant") return [];
-      return [
-        {
-          role: "assistant",
-          text: entry.content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n"),
-          calls: entry.content
-            .filter((part) => part.type === "tool")
-            .map(({ name, state }) => ({
-              name,
-              args: state.input,
-              output:
-                state.status === "completed"
-                  ? state.content.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n")
-                  : state.status === "error"
-                    ? state.error.message
-                    : "",
-            })),
-        },
-      ];
-    });
+  transcript(sessionId: string): Promise<TranscriptMessage[]> {
+    return transcriptOf(this.context, sessionId);
   }
 
   async history(): Promise<StoredSession[]> {
-    const { data } = await this.context.session.list({
-      project: this.context.location.project.id,
-      order: "desc",
-      limit: 10_000,
-    });
-    return data.map(({ id, parentID, title = "", location, time }) => ({
-      id,
-      parentId: parentID,
-      title,
-      directory: location.directory,
-      createdAt: time.created,
-      updatedAt: time.updated,
-    }));
+    const { session, location } = this.context;
+    const { data } = await session.list({ project: location.project.id, order: "desc", limit: 10_000 });
+    return data.map((found) => storedSession(found, found.location.directory));
   }
 
   async agents(): Promise<HostAgent[]> {
@@ -200,42 +141,25 @@ export class HostV2 implements Host {
   /** The host finds out what it has sent from the metadata of messages. */
   async markAsSent({ id }: Session, file: string): Promise<void> {
     const text = markOwn(`Keep to ${file}.`);
-    await this.context.session.synthetic({
-      sessionID: id,
-      text,
-      metadata: { instruction: { paths: [file] } },
-      resume: false,
-    });
+    const metadata = { instruction: { paths: [file] } };
+    await this.context.session.synthetic({ sessionID: id, text, metadata, resume: false });
   }
 
-  /** A server plugin has no toast. The TUI shows a message's description, but within a turn one would cost a request. */
-  async notify(session: Session, description: string): Promise<void> {
-    const waiting = this.executing.get(session);
-    if (waiting) return void waiting.push(description);
-    const text = markOwn("The user was shown a notice.");
-    await this.context.session.synthetic({ sessionID: session.id, text, description, resume: false });
+  notify(session: Session, text: string): Promise<void> {
+    return this.executions.notify(session, text);
   }
 
-  executionStarted(session: Session): void {
-    if (!this.executing.has(session)) this.executing.set(session, []);
+  protected async lookUp(sessionID: string): Promise<{ parentId?: string; rules: Rule[] }> {
+    const { parentID, permissions } = await this.context.session.get({ sessionID });
+    return { parentId: parentID, rules: permissions ?? [] };
   }
 
-  async executionEnded(session: Session): Promise<void> {
-    const notices = this.executing.get(session);
-    this.executing.delete(session);
-    this.ended.emit(session.id);
-    if (notices?.length) await this.notify(session, notices.join("\n"));
-  }
-
-  private async agentRules({ agent }: Session): Promise<Rule[]> {
+  protected async agentRules({ agent }: Session): Promise<Rule[]> {
     return (await this.context.agent.list()).data.find(({ id }) => id === agent)?.permissions ?? [];
   }
 
-  private async sessionRules(session: Session): Promise<Rule[]> {
-    const [own, info] = await Promise.all([
-      this.agentRules(session),
-      this.context.session.get({ sessionID: session.id }),
-    ]);
-    return [...own, ...(info.permissions ?? [])];
+  protected prefixIn(worktree: string): string {
+    const { directory } = this.context.location;
+    return join(worktree, relative(projectRoot(directory), directory));
   }
 }

@@ -1,8 +1,7 @@
 import type { ModelRef } from "../../../core/session.ts";
 import type { Api } from "../api.ts";
 import type { Remote } from "../remote.ts";
-import { type AgentInfo, catalogV2, hostAgentV2, type ModelInfo } from "./catalog.ts";
-import { hostModel } from "./host.ts";
+import { type AgentInfo, catalogV2, hostAgentV2, hostModel, type ModelInfo } from "./catalog.ts";
 
 type Event =
   | {
@@ -46,11 +45,8 @@ export function remoteV2(api: Api, directory: string): Remote<Event> {
         }
         case "form.created": {
           const { id, sessionID } = event.data.form;
-          return {
-            type: "question",
-            sessionId: sessionID,
-            dismiss: () => data("DELETE", `/session/${sessionID}/form/${id}`),
-          };
+          const dismiss = (): Promise<unknown> => data("DELETE", `/session/${sessionID}/form/${id}`);
+          return { type: "question", sessionId: sessionID, dismiss };
         }
         default:
           return undefined;

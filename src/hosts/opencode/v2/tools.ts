@@ -5,10 +5,9 @@ import { asksFor, slashed } from "../../../core/permissions.ts";
 import { contains } from "../../../core/system/paths.ts";
 import { acceptedSchemaOf } from "../../../core/tools/run.ts";
 import type { PermissionRequest } from "../../../core/tools/tool.ts";
-import { fileDiff } from "../file-tools.ts";
-import { toolCall } from "../tool-calls.ts";
+import { textOf } from "../../shared/content.ts";
+import { fileDiff, toolCall } from "../tool-calls.ts";
 import type { Context } from "./host.ts";
-import { listSubagents } from "./subagents.ts";
 
 /** OpenCode 2's file tools take `~/` for the home folder, and Belay must mean the same file. */
 function withHome(tool: string, input: unknown): unknown {
@@ -22,12 +21,10 @@ export async function hookTools(belay: Belay, context: Context): Promise<void> {
   const filesOf = (diffs: { path: string; diff: string }[]): { files: object[] } => ({
     files: diffs.map(({ path, diff }) => ({ ...fileDiff(resource(path), diff), status: "modified" })),
   });
-  const delegates = belay.kit.tools.some(({ name }) => name === "task");
-  if (delegates) await listSubagents(context);
 
   await context.tool.transform((editor) => {
     for (const name of belay.kit.disabledTools) editor.remove(name);
-    if (delegates) editor.remove("subagent");
+    if (belay.kit.tools.some(({ name }) => name === "task")) editor.remove("subagent");
     for (const tool of belay.kit.tools) {
       editor.add({
         name: tool.name,
@@ -49,12 +46,8 @@ export async function hookTools(belay: Belay, context: Context): Promise<void> {
               });
             }
           };
-          const { output, diffs } = await belay.calls.run(tool, args, {
-            session: belay.session(sessionID),
-            callId: id,
-            signal,
-            permit,
-          });
+          const session = belay.session(sessionID);
+          const { output, diffs } = await belay.calls.run(tool, args, { session, callId: id, signal, permit });
           return { content: output, ...(diffs && { metadata: filesOf(diffs) }) };
         },
       });
@@ -74,7 +67,7 @@ export async function hookTools(belay: Belay, context: Context): Promise<void> {
     if (event.status !== "completed") return belay.calls.failed(belay.session(event.sessionID), event.id);
     const { content = [] } = event.result;
     const parts = typeof content === "string" ? [{ type: "text" as const, text: content }] : content;
-    const before = parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n");
+    const before = textOf(parts);
     const call = toolCall(belay.directory, event.id, event.tool, event.input);
     const text = await belay.calls.after(belay.session(event.sessionID), call, before);
     if (text === before) return;

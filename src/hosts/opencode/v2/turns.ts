@@ -3,10 +3,8 @@ import type { Belay } from "../../../core/belay.ts";
 import type { ModelError } from "../../../core/events.ts";
 import { perSession } from "../../../core/session.ts";
 import { log } from "../../../core/system/log.ts";
-import { describeForm } from "../questions.ts";
-import { usageOf } from "../usage.ts";
+import { describeQuestion, usageOf } from "../translate.ts";
 import type { Context, HostV2 } from "./host.ts";
-import { meet } from "./prompts.ts";
 
 const EVENT_LAG_LIMIT_MS = 2000;
 
@@ -32,15 +30,9 @@ const EVENTS = [
 
 const UNAVAILABLE = /^provider\.(?:auth|quota|transport|internal|timeout|no-route|.*-limit)$/;
 
-const causeOf = ({
-  type,
-  message,
-  status,
-}: {
-  type: string;
-  message: string;
-  status?: number;
-}): ModelError | undefined =>
+type HostError = { type: string; message: string; status?: number };
+
+const causeOf = ({ type, message, status }: HostError): ModelError | undefined =>
   type.startsWith("provider.") ? { message, status, unavailable: UNAVAILABLE.test(type) } : undefined;
 
 /** Follows each turn from its requests to its end. */
@@ -49,10 +41,10 @@ export async function hookTurns(belay: Belay, host: HostV2, context: Context, un
   const lastStepEnded = new EventEmitter();
 
   await context.session.hook("context", async ({ sessionID, agent, model }) => {
-    const session = await meet(belay, context, sessionID);
+    const session = await host.meet(belay, sessionID);
     Object.assign(session, { agent, model: { provider: model.providerID, id: model.id, variant: model.variant } });
     step(session).last = false;
-    host.executionStarted(session);
+    host.executions.started(session);
     await belay.gate.working(session);
   });
 
@@ -111,11 +103,15 @@ export async function hookTurns(belay: Belay, host: HostV2, context: Context, un
           report(belay.asks.open(session, id, { kind: "permission", text: `${action} ${resources.join(", ")}` }));
           break;
         }
-        case "form.created":
-          report(
-            belay.asks.open(session, event.data.form.id, { kind: "question", text: describeForm(event.data.form) }),
+        case "form.created": {
+          // Questions come as the fields of a form.
+          const { id, title, fields } = event.data.form;
+          const questions = fields.map((field) =>
+            describeQuestion(field.description ?? field.title ?? title, "options" in field ? field.options : []),
           );
+          report(belay.asks.open(session, id, { kind: "question", text: questions.join(" ") }));
           break;
+        }
         case "form.replied":
           belay.asks.close(event.data.id);
           break;
@@ -134,7 +130,7 @@ export async function hookTurns(belay: Belay, host: HostV2, context: Context, un
           report(belay.onDeleted(session));
           break;
       }
-      if (event.type.startsWith("session.execution.")) report(host.executionEnded(session));
+      if (event.type.startsWith("session.execution.")) report(host.executions.ended(session));
     }
   }
   listen().catch((error) => unloaded.aborted || log("Lost the host's events", error));
