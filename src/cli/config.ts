@@ -7,6 +7,7 @@ import { isObject, parseJsonc } from "../core/config/jsonc.ts";
 import { valueAt } from "../core/config/prune.ts";
 import type { Source } from "../core/config/sources.ts";
 import type { Line } from "../core/feature.ts";
+import { muted, plain, strong } from "../core/lines.ts";
 import { Project } from "../core/project.ts";
 import { readText } from "../core/system/files.ts";
 import { clip, printable } from "../core/text.ts";
@@ -116,17 +117,14 @@ function linesOf(settings: Setting[], unused: Unused[]): Line[] {
   const add = (heading: string, line: Line): void => void groups.set(heading, [...(groups.get(heading) ?? []), line]);
   for (const { key, value, sources } of settings) {
     const shown = clip(JSON.stringify(value), 200);
-    add(short(sources.join(" + ")) || "Defaults", [[printable(`  ${key} = ${shown}`), "plain"]]);
+    add(short(sources.join(" + ")) || "Defaults", [plain(printable(`  ${key} = ${shown}`))]);
   }
   for (const { key, source, reason } of unused) {
-    add("No effect", [
-      [printable(`  ${key ?? "the whole file"}`), "busy"],
-      [short(`  ${source}: ${reason}`), "muted"],
-    ]);
+    add("No effect", [[printable(`  ${key ?? "the whole file"}`), "busy"], muted(short(`  ${source}: ${reason}`))]);
   }
   return [...groups].flatMap(([heading, lines], index): Line[] => [
     ...(index ? [[]] : []),
-    [[heading, "strong"]],
+    [strong(heading)],
     ...lines,
   ]);
 }

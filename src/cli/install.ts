@@ -1,15 +1,15 @@
 import { homedir } from "node:os";
 import { type Command, Option } from "commander";
+import { muted, strong } from "../core/lines.ts";
 import { packageRoot } from "../core/system/paths.ts";
 import { messageOf } from "../core/text.ts";
 import { type HostDriver, type Preview, UsageError } from "../hosts/driver.ts";
 import { driverNamed, drivers, isOnPath } from "../hosts/index.ts";
 import { copyFolder, isTemporary, keepCopy, lastingRoot } from "../hosts/lasting-copy.ts";
-import { runBelay } from "./foreground.ts";
 import { models } from "./models.ts";
 import { examples, exitingWith } from "./options.ts";
 import { paint } from "./paint.ts";
-import { confirm, requireTerminal } from "./terminal.ts";
+import { confirm, requireTerminal, runBelay } from "./terminal.ts";
 
 interface Options {
   host?: string;
@@ -94,13 +94,13 @@ function show({ driver, changes, incumbent }: Plan): void {
     ...(changes.length ? changes : ["Belay is already installed."]),
     ...(incumbent ? [`oh-my-openagent is on in ${incumbent}. Two harnesses must not drive one session.`] : []),
   ];
-  console.log(paint([[[driver.name, "strong"]]]));
+  console.log(paint([[strong(driver.name)]]));
   console.log(`${lines.map((line) => `  ${line.replaceAll(` ${homedir()}/`, " ~/")}\n`).join("")}`);
 }
 
 /** The preview is a courtesy: a host that does not start is no reason to refuse the install. */
 async function showModels({ name }: HostDriver): Promise<void> {
-  console.log(paint([[[`Asking ${name} for its models…\n`, "muted"]]]));
+  console.log(paint([[muted(`Asking ${name} for its models…\n`)]]));
   await models({ directory: ".", host: name }).catch((error) => console.error(`No preview: ${messageOf(error)}`));
   console.log();
 }

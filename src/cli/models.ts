@@ -1,11 +1,10 @@
 import { type Command, Option } from "commander";
 import type { HostAgent } from "../core/host.ts";
-import type { Project } from "../core/project.ts";
 import { type ModelRef, modelName } from "../core/session.ts";
 import { printable } from "../core/text.ts";
 import { CATEGORY_AGENT, categoryNames, type Question, resolve, sameModel, Wishes } from "../features/models/index.ts";
 import { workerFor } from "../features/workers/index.ts";
-import { type Survey, UsageError } from "../hosts/driver.ts";
+import { UsageError } from "../hosts/driver.ts";
 import { driverNamed } from "../hosts/index.ts";
 import { openProject } from "./open-project.ts";
 import { examples, exitingWith, inProject } from "./options.ts";
@@ -49,8 +48,10 @@ export async function models(options: Options): Promise<number> {
   const wishes = new Wishes(project, wanted);
   const problem = wanted && wishes.profileProblem(wanted);
   if (problem) throw new UsageError(problem);
-  const pick = modelNamed(driverNamed(options.host), options.model);
-  const { catalog, agents } = await askHost(project, options);
+  const driver = driverNamed(options.host);
+  const pick = modelNamed(driver, options.model);
+  if (!driver.survey) throw new UsageError(`${driver.name} chooses its models itself.`);
+  const { catalog, agents } = await driver.survey({ directory: project.directory, attach: options.attach });
   // The host lists the models of the profile in use as its agents' own.
   const registered = new Wishes(project);
 
@@ -58,21 +59,12 @@ export async function models(options: Options): Promise<number> {
     const worker = question.primary ? undefined : workerFor(project, question);
     if (worker)
       return { name, model: worker.model ?? null, why: `runs in ${worker.host}`, fallbacks: [], problems: [] };
-    const { choices, unmet, problems } = resolve(wishes, catalog, {
-      pick,
-      inherited: question.primary ? undefined : main,
-      ...question,
-    });
+    const inherited = question.primary ? undefined : main;
+    const { choices, unmet, problems } = resolve(wishes, catalog, { pick, inherited, ...question });
     const [first, ...rest] = unmet && question.category ? [] : choices;
     const why = first?.why ?? (unmet ? "not offered" : "the host has no model");
-    return {
-      name,
-      model: first ? shown(first.model) : null,
-      why,
-      fallbacks: rest.map(({ model }) => shown(model)),
-      unmet,
-      problems,
-    };
+    const fallbacks = rest.map(({ model }) => shown(model));
+    return { name, model: first ? shown(first.model) : null, why, fallbacks, unmet, problems };
   }
   const questionFor = ({ name, mode, model }: HostAgent): Question => ({
     agent: name,
@@ -95,12 +87,6 @@ export async function models(options: Options): Promise<number> {
   console.log(options.json ? JSON.stringify(report) : printable(text));
   for (const line of problems) console.error(printable(line));
   return problems.size ? 1 : 0;
-}
-
-async function askHost(project: Project, { host, attach }: Options): Promise<Survey> {
-  const driver = driverNamed(host);
-  if (!driver.survey) throw new UsageError(`${driver.name} chooses its models itself.`);
-  return driver.survey({ directory: project.directory, attach });
 }
 
 const shown = (model: ModelRef): string => modelName(model) + (model.variant ? `:${model.variant}` : "");

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
 import type { Line } from "../core/feature.ts";
+import { muted, plain } from "../core/lines.ts";
 import type { Project } from "../core/project.ts";
 import { loadLiveView, loadReports, type Run, Runs } from "../features/watch/index.ts";
 import { UsageError } from "../hosts/driver.ts";
@@ -58,9 +59,9 @@ async function status({ directory, sessionId, watch, json }: Options): Promise<n
       summaries.set(id, summary);
       summary.refresh();
       const width = process.stdout.columns || WIDTH_WITHOUT_TERMINAL;
-      return [...statusLines(summary, width), [], [[`Session ${id}`, "muted"]]];
+      return [...statusLines(summary, width), [], [muted(`Session ${id}`)]];
     });
-    return views.length ? views.flatMap((view) => [[], [], ...view]).slice(2) : [[[NOTHING, "plain"]]];
+    return views.length ? views.flatMap((view) => [[], [], ...view]).slice(2) : [[plain(NOTHING)]];
   }
   const first = frame();
   if (!watch) {
@@ -89,7 +90,7 @@ function fullScreen(quit: AbortSignal): (lines: Line[]) => void {
   return (lines) => {
     const room = Math.max(1, (process.stdout.rows || 24) - 2);
     const hint = `${lines.length > room ? `${lines.length - room} more lines. ` : ""}Ctrl-C leaves; the work goes on.`;
-    const screen = paint([...lines.slice(0, room), [], [[hint, "muted"]]]);
+    const screen = paint([...lines.slice(0, room), [], [muted(hint)]]);
     process.stdout.write(`\x1b[H\x1b[2K${screen.replaceAll("\n", "\n\x1b[2K")}\x1b[J`);
   };
 }

@@ -1,5 +1,7 @@
 import { once } from "node:events";
+import { join } from "node:path";
 import { createInterface } from "node:readline/promises";
+import spawn from "cross-spawn";
 import { UsageError } from "../hosts/driver.ts";
 
 export async function confirm(question: string): Promise<boolean> {
@@ -23,3 +25,18 @@ export function onInterrupt(handle: () => void): () => void {
     for (const name of signals) process.off(name, handle);
   };
 }
+
+/** Runs a program on this terminal, where it may ask for a password, and gives its exit code. */
+export function runInForeground(program: string, args: string[], cwd?: string): number {
+  const { status, error } = spawn.sync(program, args, { cwd, stdio: "inherit" });
+  if (error) throw new Error(`Cannot run ${program}: ${error.message}`);
+  return status ?? 1;
+}
+
+/** Runs a command of the copy of Belay in `root`. */
+export const runBelay = (root: string, ...args: string[]): number =>
+  runInForeground(process.execPath, [join(root, "dist", "cli.js"), ...args]);
+
+/** Resolves once the line is out, so that the process may exit. */
+export const print = (stream: NodeJS.WriteStream, line: string): Promise<unknown> =>
+  new Promise((resolve) => stream.write(`${line}\n`, resolve));

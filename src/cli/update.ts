@@ -6,8 +6,8 @@ import { packageRoot } from "../core/system/paths.ts";
 import { UsageError } from "../hosts/driver.ts";
 import { drivers } from "../hosts/index.ts";
 import { isTemporary } from "../hosts/lasting-copy.ts";
-import { runBelay, runInForeground } from "./foreground.ts";
 import { examples, exitingWith } from "./options.ts";
+import { runBelay, runInForeground } from "./terminal.ts";
 
 interface Step {
   program: string;

@@ -65,8 +65,6 @@ export interface Connection {
   spent?(): Spending | undefined;
 }
 
-export type { Survey };
-
 export interface Preview {
   /** What an install would do, a line for each step. */
   changes: string[];

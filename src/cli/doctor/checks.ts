@@ -49,15 +49,12 @@ export async function checkTrust(project: Project): Promise<Finding[]> {
   const broken = new Set<string>();
   const asked = await trustablesOf(project, (problem) => broken.add(problem));
   const waiting = asked.filter((item) => !project.trust.allows(item));
-  return [
-    ...[...broken].map((problem) => ({ problem, fix: "Correct that file." })),
-    ...new Map(
-      waiting.map((item) => {
-        const problem = `Not trusted, so not in use: ${item.kind} in ${item.file}.`;
-        // What Belay only came across, such as a project's own language server, is not a setting that fails.
-        const warning = !project.config.trustables.includes(item);
-        return [problem, { problem, fix: "Read it, then run `belay trust`.", warning }];
-      }),
-    ).values(),
-  ];
+  const untrusted = waiting.map((item) => ({
+    problem: `Not trusted, so not in use: ${item.kind} in ${item.file}.`,
+    fix: "Read it, then run `belay trust`.",
+    // What Belay only came across, such as a project's own language server, is not a setting that fails.
+    warning: !project.config.trustables.includes(item),
+  }));
+  const lastOfEach = new Map(untrusted.map((finding) => [finding.problem, finding])).values();
+  return [...[...broken].map((problem) => ({ problem, fix: "Correct that file." })), ...lastOfEach];
 }

@@ -2,14 +2,17 @@ import type { Command } from "commander";
 import { Belay } from "../../core/belay.ts";
 import { coreSettings } from "../../core/config/schema.ts";
 import type { Finding, Line } from "../../core/feature.ts";
+import type { Survey } from "../../core/host.ts";
+import { muted, plain, strong } from "../../core/lines.ts";
 import { count, messageOf, printable } from "../../core/text.ts";
 import { features } from "../../features/index.ts";
-import type { Survey } from "../../hosts/driver.ts";
+import type { Checkup } from "../../hosts/driver.ts";
 import { drivers, isOnPath } from "../../hosts/index.ts";
 import { bareHost } from "../../hosts/mcp/bare.ts";
 import { requireDirectory } from "../open-project.ts";
 import { examples, inProject } from "../options.ts";
 import { paint } from "../paint.ts";
+import { print } from "../terminal.ts";
 import { checkConfig, checkProcesses, checkStore, checkTrust } from "./checks.ts";
 
 interface Options {
@@ -43,30 +46,30 @@ async function doctor({ directory, load, json }: Options): Promise<never> {
   const faults = findings.filter(({ level }) => level === "fault").length;
   const checked = checks.map(({ name }) => name);
   const lines = findings.flatMap(({ check, level, problem, fix }): Line[] => [
-    [
-      [`${level} `, level === "fault" ? "bad" : "busy"],
-      [`${check}: `, "strong"],
-      [printable(problem), "plain"],
-    ],
-    [[`  ${printable(fix)}`, "muted"]],
+    [[`${level} `, level === "fault" ? "bad" : "busy"], strong(`${check}: `), plain(printable(problem))],
+    [muted(`  ${printable(fix)}`)],
   ]);
   const warnings = findings.length > faults ? `, ${count(findings.length - faults, "warning")}` : "";
   lines.push([
     [faults ? `${count(faults, "fault")}${warnings}.` : `No faults${warnings}.`, faults ? "bad" : "good"],
-    [` Checked ${checked.join(", ")}${load ? "" : "; no load test"}.`, "muted"],
+    muted(` Checked ${checked.join(", ")}${load ? "" : "; no load test"}.`),
   ]);
   const report = json ? JSON.stringify({ ok: !faults, loadTest: load, checked, findings }) : paint(lines);
-  await new Promise((resolve) => process.stdout.write(`${report}\n`, resolve));
+  await print(process.stdout, report);
   // A host that hung in the load test would keep this process alive. Its watchdog ends it.
   process.exit(faults ? 1 : 0);
 }
 
 /** A check that cannot run is a finding, and does not stop the others. */
+function crashed(error: unknown): Finding {
+  return { problem: messageOf(error), fix: "Correct that, then run `belay doctor` again." };
+}
+
 async function check(name: string, run: () => Promise<Finding[]> | Finding[]): Promise<Check> {
   try {
     return { name, findings: await run() };
   } catch (error) {
-    return { name, findings: [{ problem: messageOf(error), fix: "Correct that, then run `belay doctor` again." }] };
+    return { name, findings: [crashed(error)] };
   }
 }
 
@@ -89,29 +92,23 @@ async function checkProject(directory: string, load: boolean): Promise<Check[]> 
   return [...hosts, ...checks, { name: "start-up", findings: rest.map((problem) => ({ problem, fix })) }];
 }
 
-async function checkHosts(
-  { directory, kit: { agents } }: Belay,
-  load: boolean,
-): Promise<{ hosts: Check[]; survey?: Survey }> {
-  const listed = new Set<string>();
-  let survey: Survey | undefined;
-  const results = await Promise.all(
-    drivers.map(async (driver) => ({
-      driver,
-      ...(await check(driver.name, async () => {
-        const checkup = await driver.doctor({ directory, agents, load });
-        if (checkup.listed) listed.add(driver.name);
-        survey ??= checkup.survey;
-        return checkup.findings;
-      })),
-    })),
+async function checkHosts({ directory, kit }: Belay, load: boolean): Promise<{ hosts: Check[]; survey?: Survey }> {
+  const found = await Promise.all(
+    drivers.map(async (driver) => {
+      const failed = (error: unknown): Checkup => ({ listed: false, findings: [crashed(error)] });
+      return {
+        name: driver.name,
+        driver,
+        ...(await driver.doctor({ directory, agents: kit.agents, load }).catch(failed)),
+      };
+    }),
   );
-  const hosts = results.filter(
-    ({ driver, findings }) => findings.length || listed.has(driver.name) || isOnPath(driver),
-  );
-  for (const { name, findings } of hosts.filter(({ name }) => !listed.has(name))) {
+  const survey = found.find((host) => host.survey)?.survey;
+  const hosts = found.filter(({ driver, findings, listed }) => findings.length || listed || isOnPath(driver));
+  const warning = hosts.some(({ listed }) => listed);
+  for (const { name, findings, listed } of hosts) {
     const fix = `Run \`belay install --host ${name}\`.`;
-    if (!findings.length) findings.push({ problem: `Belay is not in ${name}.`, fix, warning: listed.size > 0 });
+    if (!listed && !findings.length) findings.push({ problem: `Belay is not in ${name}.`, fix, warning });
   }
   const names = drivers.map(({ name }) => name).join(", ");
   const none = { problem: "No host was found.", fix: `Put one of ${names} on PATH, then run \`belay install\`.` };

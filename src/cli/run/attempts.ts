@@ -24,12 +24,7 @@ const SETTINGS = [
   "CLAUDE*.md",
 ];
 
-export type Work = (
-  project: Project,
-  options: RunOptions,
-  progress: Progress,
-  signal: AbortSignal,
-) => Promise<RunResult>;
+export type Work = (project: Project, given: RunOptions, progress: Progress, stop: AbortSignal) => Promise<RunResult>;
 
 /** Does the same work in several worktrees at once. The first whose checks pass on the merged result is kept. */
 export async function bestOf(
@@ -55,12 +50,8 @@ export async function bestOf(
     const label = `attempt ${index + 1}`;
     const own = { ...options, model, maxTokens: share(options.maxTokens), maxCost: share(options.maxCost) };
     over.throwIfAborted();
-    const result = await work(
-      openProject(worktrees.within(worktree.folder)),
-      own,
-      new Progress(options, `[${label}] `),
-      over,
-    );
+    const copy = openProject(worktrees.within(worktree.folder));
+    const result = await work(copy, own, new Progress(options, `[${label}] `), over);
     if (!result.success && over.aborted) result.reason = String(over.reason);
     if (result.success) {
       const onMerged = (): void => won.abort(`Stopped, since ${label} passed first.`);

@@ -10,7 +10,7 @@ import { UsageError } from "../../hosts/driver.ts";
 import { driverNamed } from "../../hosts/index.ts";
 import { openProject } from "../open-project.ts";
 import { examples, wholeNumber } from "../options.ts";
-import { onInterrupt } from "../terminal.ts";
+import { onInterrupt, print } from "../terminal.ts";
 import { bestOf, type Work } from "./attempts.ts";
 import { drive, failure, hostOf, modelNamed, type RunRecord } from "./drive.ts";
 import { type RunOptions, withRunOptions } from "./options.ts";
@@ -103,6 +103,3 @@ async function onComplete(command: string, project: Project, result: RunResult, 
   const report = `${ran.output}${ran.exitCode === 0 ? "" : "The --on-complete command failed."}`.trimEnd();
   if (report) await print(process.stderr, report);
 }
-
-const print = (stream: NodeJS.WriteStream, line: string): Promise<unknown> =>
-  new Promise((resolve) => stream.write(`${line}\n`, resolve));

@@ -12,6 +12,8 @@ import { type MonitorSettings, monitorSettings } from "./settings.ts";
 
 const summary = "watch a background {command}, then by {monitor_id}";
 
+const headlines = (monitors: Monitor[]): string => monitors.map(({ headline }) => headline).join("\n");
+
 export const monitors = defineFeature({
   name: "monitors",
   config: monitorSettings,
@@ -120,9 +122,7 @@ function monitorParts(belay: Belay, settings: MonitorSettings): FeatureParts {
     description: "Lists your monitors.",
     input: z.object({ include_exited: z.boolean().default(false) }),
     execute: async ({ include_exited }, { session }) =>
-      (include_exited ? of : running)(session)
-        .map(({ headline }) => headline)
-        .join("\n") || "No monitor is running.",
+      headlines(include_exited ? of(session) : running(session)) || "No monitor is running.",
   });
 
   const output = defineTool({
@@ -138,11 +138,8 @@ function monitorParts(belay: Belay, settings: MonitorSettings): FeatureParts {
     async execute({ monitor_id, stream, since_sequence: since, limit }, { session }) {
       const monitor = find(session, monitor_id);
       const lines = monitor.lines
-        .filter(
-          (line) =>
-            line.sequence > (since ?? 0) &&
-            ["all", line.stream, line.matched ? "matched" : "unmatched"].includes(stream),
-        )
+        .filter(({ sequence }) => sequence > (since ?? 0))
+        .filter((line) => ["all", line.stream, line.matched ? "matched" : "unmatched"].includes(stream))
         .map(({ sequence, text }) => `${sequence} ${text}`);
       return `${monitor.headline}\n${asOutput(since === undefined ? lines.slice(-limit) : lines.slice(0, limit))}`;
     },
@@ -167,11 +164,7 @@ function monitorParts(belay: Belay, settings: MonitorSettings): FeatureParts {
       },
       {
         name: "monitor-status-injector",
-        compaction: ({ session }) => ({
-          context: running(session)
-            .map(({ headline }) => headline)
-            .join("\n"),
-        }),
+        compaction: ({ session }) => ({ context: headlines(running(session)) }),
       },
     ],
     dispose: async () => void (await Promise.all([...all.keys()].map((monitor) => monitor.stop()))),

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Belay } from "../../core/belay.ts";
+import { Queue } from "../../core/queue.ts";
 import type { Records } from "../../core/store/store.ts";
 import { log } from "../../core/system/log.ts";
 import { isAlive, type Owner, thisProcess } from "../../core/system/owner.ts";
@@ -37,7 +38,7 @@ export class Conversation implements Target {
   private readonly notices = new Map<string, Notice>();
   private readonly closed = new AbortController();
   private listening?: Promise<void>;
-  private deliveries: Promise<unknown> = Promise.resolve();
+  private readonly deliveries = new Queue();
   private passedOnAt: number[] = [];
 
   constructor(
@@ -76,7 +77,9 @@ export class Conversation implements Target {
   }
 
   private async listen(start: string, { session }: Notice): Promise<void> {
-    const stopListening = this.belay.store.listen("chat-reply", () => this.collect());
+    const stopListening = this.belay.store.listen("chat-reply", () => {
+      this.deliveries.add(() => this.collect()).catch((error) => log("Cannot pass on a reply", error));
+    });
     await readFeed(this.belay.store, this.chat, start, {
       intervalMs: this.settings.pollIntervalMs,
       signal: this.closed.signal,
@@ -95,16 +98,12 @@ export class Conversation implements Target {
     this.belay.store.ring("chat-reply");
   }
 
-  private collect(): void {
-    this.deliveries = this.deliveries
-      .then(async () => {
-        for (const reply of this.replies.list(this.mailbox)) {
-          const refusal = await this.passOn(reply).catch((error) => `The host did not take it: ${messageOf(error)}`);
-          this.replies.delete(reply.id);
-          if (refusal) this.chat.post(`Not passed on. ${refusal}`, this.closed.signal).catch(() => {});
-        }
-      })
-      .catch((error) => log("Cannot pass on a reply", error));
+  private async collect(): Promise<void> {
+    for (const reply of this.replies.list(this.mailbox)) {
+      const refusal = await this.passOn(reply).catch((error) => `The host did not take it: ${messageOf(error)}`);
+      this.replies.delete(reply.id);
+      if (refusal) this.chat.post(`Not passed on. ${refusal}`, this.closed.signal).catch(() => {});
+    }
   }
 
   /** Gives the reason if the reply cannot go to its session. */

@@ -1,5 +1,6 @@
 import type { Belay } from "../../core/belay.ts";
 import { withinLimit } from "../../core/dispatcher.ts";
+import { Queue } from "../../core/queue.ts";
 import { messageOf } from "../../core/text.ts";
 import type { Notice } from "./notices.ts";
 
@@ -16,7 +17,7 @@ export interface Target {
 
 /** Sends notices in the background: in order for each target, and with no target waiting for another. */
 export class Outbox {
-  private readonly queues = new Map<Target, { last: Promise<void>; length: number }>();
+  private readonly queues = new Map<Target, Queue>();
   private readonly closed = new AbortController();
 
   constructor(private readonly belay: Belay) {}
@@ -28,17 +29,10 @@ export class Outbox {
         if (this.closed.signal.aborted) return;
         this.belay.warn(`Cannot notify ${target.name}: ${messageOf(error)}.`, notice.session);
       };
-      const queue = this.queues.get(target) ?? { last: Promise.resolve(), length: 0 };
+      const queue = this.queues.get(target) ?? new Queue();
       this.queues.set(target, queue);
-      if (queue.length >= MAX_QUEUED) {
-        report(`${MAX_QUEUED} notices are waiting already`);
-        continue;
-      }
-      queue.length++;
-      queue.last = queue.last
-        .then(() => target.send(notice, this.closed.signal))
-        .catch(report)
-        .finally(() => queue.length--);
+      if (queue.length >= MAX_QUEUED) report(`${MAX_QUEUED} notices are waiting already`);
+      else void queue.add(() => target.send(notice, this.closed.signal).catch(report));
     }
     return this.drained();
   }
@@ -49,6 +43,6 @@ export class Outbox {
   }
 
   private async drained(): Promise<void> {
-    await withinLimit(Promise.all([...this.queues.values()].map(({ last }) => last)), PARTING_MS).catch(() => {});
+    await withinLimit(Promise.all([...this.queues.values()].map(({ drained }) => drained)), PARTING_MS).catch(() => {});
   }
 }

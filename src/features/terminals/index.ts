@@ -77,17 +77,9 @@ function interactiveBash(belay: Belay, terminals: Terminals): Tool {
     const { screen } = await terminal.read();
     terminal.pending = { text: typed, reader };
     await terminal.send(strokes);
-    return {
-      before: screen,
-      typed: strokes
-        .map((stroke) => ("text" in stroke ? stroke.text : ""))
-        .join("")
-        .trim(),
-    };
+    const texts = strokes.map((stroke) => ("text" in stroke ? stroke.text : ""));
+    return { before: screen, typed: texts.join("").trim() };
   }
-
-  /** Calls of one step run side by side, and keys must not mix. */
-  const typing = new WeakMap<Terminal, Promise<unknown>>();
 
   return defineTool({
     name: "interactive_bash",
@@ -115,12 +107,10 @@ function interactiveBash(belay: Belay, terminals: Terminals): Tool {
       }
       const terminal =
         action === "new-session" ? await start(request, context) : terminals.find(session, request.name)[1];
-      let since = { before: "", typed: "" };
-      if (action === "send-keys") {
-        const typed = Promise.allSettled([typing.get(terminal)]).then(() => type(terminal, request, context));
-        typing.set(terminal, typed);
-        since = await typed;
-      }
+      const since =
+        action === "send-keys"
+          ? await terminal.typing.add(() => type(terminal, request, context))
+          : { before: "", typed: "" };
       const waits = wait_for || action !== "capture-pane";
       const came = !waits || (await terminal.wait({ ...since, text: wait_for, limitMs: timeout, signal }));
       const { screen, ended } = await terminal.read(request.history);

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
+import { Queue } from "../../core/queue.ts";
 import { type Supervised, supervise, unsupervisedEnv } from "../../core/system/processes.ts";
 import { asArgument, quoted, tmux } from "../tmux/index.ts";
 import type { Reader, Stroke } from "./keys.ts";
@@ -31,6 +32,8 @@ export interface Waiting {
 export class Terminal {
   /** What has been typed since the last Enter, and for whom. */
   pending?: { text: string; reader: Reader };
+  /** Calls of one step run side by side, and keys must not mix. */
+  readonly typing = new Queue();
   private readonly folder = mkdtempSync(join(tmpdir(), "belay-terminal-"));
   private readonly socket = join(this.folder, "socket");
   private readonly keptBy = join(this.folder, "keep");

@@ -17,6 +17,8 @@ export { asArgument, hasTmux, NO_TMUX, quoted, tmux } from "./tmux.ts";
 
 const SHOWN_LINES = 6;
 
+type Close = () => Promise<void>;
+
 function ownSeat(): Seat | undefined {
   const { TMUX, TMUX_PANE: pane } = process.env;
   return TMUX && pane ? { socket: TMUX.replace(/,\d+,-?\d+$/, ""), pane } : undefined;
@@ -45,13 +47,10 @@ export const panes = defineFeature({
 function paneParts(belay: Belay): FeatureParts {
   const settings = belay.config.read(tmuxSettings).tmux;
   const bySeat = new Map<string, Panes>();
-  const shown = new Map<
-    Session,
-    { view: View; isMember: boolean; opened: Promise<(() => Promise<void>) | undefined> }
-  >();
+  const shown = new Map<Session, { view: View; isMember: boolean; opened: Promise<Close | undefined> }>();
   const latest = perSession(() => ({ prompt: "" }));
 
-  async function openPane(child: Session, title: string, view: View): Promise<() => Promise<void>> {
+  async function openPane(child: Session, title: string, view: View): Promise<Close> {
     const noted = seats(belay).get(child.root.id);
     const seat = noted && isAlive(noted.owner) ? noted : !belay.host.can.sharedProcess && ownSeat();
     if (!(await hasTmux())) throw new Error(NO_TMUX);

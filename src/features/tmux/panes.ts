@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
+import { Queue } from "../../core/queue.ts";
 import { unsupervisedEnv } from "../../core/system/processes.ts";
 import { clip, printable } from "../../core/text.ts";
 import type { PaneSettings } from "./settings.ts";
@@ -31,7 +32,7 @@ interface Pane {
 export class Panes {
   /** Ids are reused once tmux restarts, so a pane is ours only while it carries this. */
   private readonly mark = randomBytes(4).toString("hex");
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new Queue();
 
   constructor(
     private readonly seat: Seat,
@@ -40,25 +41,19 @@ export class Panes {
 
   /** Gives a function that closes the new pane. It also closes when this process ends, even by `kill -9`. */
   open(title: string, command: string[]): Promise<() => Promise<void>> {
-    return this.inTurn(async () => {
+    return this.queue.add(async () => {
       const id = await this.place(command);
       const ifOurs = ["if-shell", "-F", "-t", id, `#{==:#{@belay},${this.mark}}`, `kill-pane -t ${id}`];
-      const closer = spawn(
-        "/bin/sh",
-        ["-c", 'read -r _; exec tmux "$@"', "belay-pane", "-S", this.seat.socket, ...ifOurs],
-        {
-          env: unsupervisedEnv(),
-          detached: true,
-          stdio: ["pipe", "ignore", "ignore"],
-        },
-      );
+      const args = ["-c", 'read -r _; exec tmux "$@"', "belay-pane", "-S", this.seat.socket, ...ifOurs];
+      const env = unsupervisedEnv();
+      const closer = spawn("/bin/sh", args, { env, detached: true, stdio: ["pipe", "ignore", "ignore"] });
       const closed = once(closer, "exit");
       const name = clip(printable(title), 60).replaceAll("#", "##");
       await this.run(["set-option", "-p", "-t", id, "@belay", this.mark], ["select-pane", "-t", id, "-T", name]);
       const window = (await this.list()).find((pane) => pane.id === id)?.window;
       await this.arrange(window);
       return () =>
-        this.inTurn(async () => {
+        this.queue.add(async () => {
           closer.stdin.on("error", () => {}).end();
           await closed;
           await this.arrange(window);
@@ -151,11 +146,5 @@ export class Panes {
 
   private run(...commands: string[][]): Promise<string> {
     return tmux(this.seat.socket, ...commands);
-  }
-
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.queue.then(work);
-    this.queue = done.catch(() => {});
-    return done;
   }
 }

@@ -39,7 +39,7 @@ export const tracing = defineFeature({
       hooks: [
         {
           name: "tracing",
-          prompt: ({ session }) => void record((recorder, at) => recorder.prompted(session, at)),
+          prompt: ({ session }) => void record((recorder, at) => recorder.turn(session, at)),
           beforeRequest: ({ session }) => void record((recorder, at) => recorder.requested(session, at)),
           usage: ({ session, usage }) => void record((recorder, at) => recorder.answered(session, usage, at)),
           beforeTool: ({ session, call }) => void record((recorder, at) => recorder.toolStarted(session, call, at)),

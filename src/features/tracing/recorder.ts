@@ -35,10 +35,6 @@ export class Recorder {
     this.tracer = this.provider.getTracer("belay");
   }
 
-  prompted(session: Session, at: number): void {
-    this.turn(session, at);
-  }
-
   requested(session: Session, at: number): void {
     this.turn(session, at).requestedAt = at;
   }
@@ -103,8 +99,8 @@ export class Recorder {
     }
   }
 
-  /** The span from a prompt or a wake-up until the session rests. */
-  private turn(session: Session, at: number): Turn {
+  /** The span from a prompt or a wake-up until the session rests. It starts at first use. */
+  turn(session: Session, at: number): Turn {
     const state = this.state(session);
     const attributes = { "gen_ai.operation.name": "invoke_agent", "gen_ai.conversation.id": session.id };
     state.turn ??= {

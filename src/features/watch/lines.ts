@@ -2,6 +2,7 @@ import stringWidth from "string-width";
 import { describeProblem } from "../../core/config/config.ts";
 import { totalTokens } from "../../core/events.ts";
 import type { Line } from "../../core/feature.ts";
+import { muted, plain, strong } from "../../core/lines.ts";
 import { clip, printable } from "../../core/text.ts";
 import { describeResult, type Goal, Goals, reportOn } from "../goal/index.ts";
 import { taskRecords } from "../tasks/index.ts";
@@ -30,12 +31,8 @@ function headLines(summary: Summary, main: AgentSummary, width: number): Line[] 
   const { word, tone } = STATES[isAsking ? "asked" : main.state];
   const why = main.state === "working" || main.state === "done" ? [] : wrapped(main.action, width);
   return [
-    [
-      ["Belay ", "strong"],
-      [word, tone],
-      [` · ${duration(summary.durationMs)}`, "muted"],
-    ],
-    ...why.map((text): Line => [[text, "muted"]]),
+    [strong("Belay "), [word, tone], muted(` · ${duration(summary.durationMs)}`)],
+    ...why.map((text): Line => [muted(text)]),
   ];
 }
 
@@ -46,25 +43,19 @@ function goalLines(summary: Summary, width: number): Line[] {
   const unproven = summary.changedSinceChecks ? "done, files changed since" : "done, not verified";
   const state = goal.status === "complete" ? (verified ? "verified" : unproven) : goal.status;
   const checkLine = ({ command, description, evidence }: Goal["criteria"][number]): Line => {
-    const marked = (mark: Line[number], note: string): Line => [
-      mark,
-      [command ?? description, "plain"],
-      [note && ` ${note}`, "muted"],
-    ];
-    if (!command) return marked(["○ ", "muted"], "unverified");
+    const name = plain(command ?? description);
+    const marked = (mark: Line[number], note: string): Line => [mark, name, muted(note && ` ${note}`)];
+    if (!command) return marked(muted("○ "), "unverified");
     if (summary.checking === command) return marked(["● ", "busy"], "running");
     // The goal's record follows only once all its checks have run.
     const latest = summary.checks.get(command)?.at(-1);
     const result = latest && latest.startedAt >= goal.activeSince ? latest : evidence;
-    if (!result) return marked(["○ ", "muted"], "not run yet");
+    if (!result) return marked(muted("○ "), "not run yet");
     return result.passed ? marked(["✓ ", "good"], "") : marked(["✗ ", "bad"], describeResult(result));
   };
   return [
-    [
-      ["Goal ", "strong"],
-      [state, verified ? "good" : "muted"],
-    ],
-    ...wrapped(goal.objective, width).map((text): Line => [[text, "plain"]]),
+    [strong("Goal "), [state, verified ? "good" : "muted"]],
+    ...wrapped(goal.objective, width).map((text): Line => [plain(text)]),
     ...goal.criteria.map(checkLine),
   ];
 }
@@ -87,23 +78,19 @@ function agentLines(summary: Summary): Line[] {
       const detail = (text: string, shade: Line[number][1]): Line[] => (text ? [[[`${indent}  ${text}`, shade]]] : []);
       const trouble = depth && tone === "bad" ? agent.action : "";
       return [
-        [
-          [`${indent}${mark} `, tone],
-          [agent.name, "plain"],
-          [agent.model?.replace(/^.*\//, " · ") ?? "", "muted"],
-        ],
+        [[`${indent}${mark} `, tone], plain(agent.name), muted(agent.model?.replace(/^.*\//, " · ") ?? "")],
         ...detail(depth ? agent.title : "", "muted"),
         ...(ask ? detail(ask, "busy") : detail(agent.state === "working" ? `→ ${agent.action}` : trouble, "muted")),
       ];
     });
-  return [[["Agents", "strong"]], ...rows, ...(more ? [[[`  + ${more}`, "muted"]] as Line] : [])];
+  return [[strong("Agents")], ...rows, ...(more ? [[muted(`  + ${more}`)] as Line] : [])];
 }
 
 function costLines({ total, budget }: Summary): Line[] {
   const spent: Line = [
-    ["Cost ", "strong"],
-    [total.cost || !total.requests ? dollars(total.cost) : "not reported", "plain"],
-    [` · ${compact(totalTokens(total))} tokens`, "muted"],
+    strong("Cost "),
+    plain(total.cost || !total.requests ? dollars(total.cost) : "not reported"),
+    muted(` · ${compact(totalTokens(total))} tokens`),
   ];
   if (!budget) return [spent];
   // The bar is for whichever limit is nearer.
@@ -116,7 +103,7 @@ function costLines({ total, budget }: Summary): Line[] {
     spent,
     [
       ["█".repeat(filled), share < 0.8 ? "good" : "bad"],
-      [`${"░".repeat(BAR_WIDTH - filled)} ${Math.floor(share * 100)}% of ${limit} budget`, "muted"],
+      muted(`${"░".repeat(BAR_WIDTH - filled)} ${Math.floor(share * 100)}% of ${limit} budget`),
     ],
   ];
 }

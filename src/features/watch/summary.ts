@@ -1,5 +1,6 @@
 import { sep } from "node:path";
 import { type Outcome, totalTokens, type Usage } from "../../core/events.ts";
+import { groupBy } from "../../core/group-by.ts";
 import type { Project } from "../../core/project.ts";
 import type { JournalEntry, JournalTypes } from "../../core/store/journal.ts";
 import { isAlive } from "../../core/system/owner.ts";
@@ -89,12 +90,8 @@ export class Summary {
 
   /** The agents in the order of their tree, each with its depth. */
   tree(): { agent: AgentSummary; depth: number }[] {
-    const children = new Map<string, AgentSummary[]>();
-    for (const agent of this.agents.values()) {
-      if (agent.id === this.sessionId) continue;
-      const parent = agent.parent && this.agents.has(agent.parent) ? agent.parent : this.sessionId;
-      if (!children.get(parent)?.push(agent)) children.set(parent, [agent]);
-    }
+    const others = [...this.agents.values()].filter(({ id }) => id !== this.sessionId);
+    const children = groupBy(others, ({ parent }) => (parent && this.agents.has(parent) ? parent : this.sessionId));
     const from = (agent: AgentSummary, depth: number): { agent: AgentSummary; depth: number }[] => [
       { agent, depth },
       ...(children.get(agent.id) ?? []).flatMap((child) => from(child, depth + 1)),

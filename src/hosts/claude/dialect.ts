@@ -72,10 +72,8 @@ function input({ args }: McpCall): HookInput {
   ) as never;
   const { agent_id, transcript_path = "" } = fields;
   if (!agent_id) return fields;
-  return {
-    ...fields,
-    transcript_path: join(transcript_path.replace(/\.jsonl$/, ""), "subagents", `agent-${agent_id}.jsonl`),
-  };
+  const folder = transcript_path.replace(/\.jsonl$/, "");
+  return { ...fields, transcript_path: join(folder, "subagents", `agent-${agent_id}.jsonl`) };
 }
 
 async function describeCall(name: string, args: Record<string, unknown>, cwd: string): Promise<Partial<ToolCall>> {
@@ -108,17 +106,12 @@ function transcriptLine({ type, message, attachment }: Entry): TranscriptLine | 
   if (type !== "user" && type !== "assistant") return undefined;
   const { id, model, content, usage } = message;
   const text = textIn(content);
-  const {
-    input_tokens = 0,
-    output_tokens = 0,
-    cache_read_input_tokens = 0,
-    cache_creation_input_tokens = 0,
-  } = usage ?? {};
-  const tokens = { input: input_tokens, output: output_tokens, reasoning: 0, cost: 0 };
-  const cache = { cacheRead: cache_read_input_tokens, cacheWrite: cache_creation_input_tokens };
+  const tokens = (kind: string): number => usage?.[`${kind}_tokens`] ?? 0;
+  const cache = { cacheRead: tokens("cache_read_input"), cacheWrite: tokens("cache_creation_input") };
+  const used = { input: tokens("input"), output: tokens("output"), reasoning: 0, cost: 0, ...cache };
   return {
     message: { role: type, text },
-    reply: output_tokens ? { id, model, usage: { ...tokens, ...cache } } : undefined,
+    reply: used.output ? { id, model, usage: used } : undefined,
     interrupted: type === "user" && text.startsWith("[Request interrupted by user"),
   };
 }

@@ -10,8 +10,7 @@ import { hasPlugin, writeFiles } from "../hooks/plugin.ts";
 import { findAgent, noSuchAgent } from "../shared/agents.ts";
 import { refuseServerFlags } from "../shared/program.ts";
 import { claudeDialect } from "./dialect.ts";
-import { doctor, preview } from "./doctor.ts";
-import { install, uninstall } from "./install.ts";
+import { doctor, install, preview, uninstall } from "./install.ts";
 import { pluginFiles } from "./plugin.ts";
 import { Stream } from "./stream.ts";
 

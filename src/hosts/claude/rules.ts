@@ -56,10 +56,8 @@ function restrictions({ directory, root }: Project): { tool: string; pattern: st
     ),
   ];
   return files.flatMap(({ file, base }) => {
-    const { deny = [], ask = [] } = (parseJsonc(readText(file) ?? "").value.permissions ?? {}) as Record<
-      string,
-      string[]
-    >;
+    const { permissions } = parseJsonc(readText(file) ?? "").value;
+    const { deny = [], ask = [] } = (permissions ?? {}) as Record<string, string[]>;
     return [...deny, ...ask].flatMap((rule) => {
       const [, tool, pattern = "//**"] = /^([^(]+)(?:\((.+)\))?$/s.exec(rule.trim()) ?? [];
       return tool ? { tool, pattern, base } : [];

@@ -1,10 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { EventEmitter, once } from "node:events";
 import type { Usage } from "../../core/events.ts";
 import { readText } from "../../core/system/files.ts";
 import { clip } from "../../core/text.ts";
 import type { LaunchOptions, Spending } from "../driver.ts";
-import { converse, type JsonLines } from "../shared/program.ts";
+import { JsonLines } from "../shared/json-lines.ts";
 import { TOOL_PREFIX } from "./rules.ts";
 
 const STREAM = ["-p", "--input-format=stream-json", "--output-format=stream-json", "--verbose"];
@@ -18,11 +17,9 @@ type Message =
   | { type: "control_response"; response: { request_id: string; response?: { agents?: { name: string }[] } } }
   | { type: "result"; is_error: boolean; result?: string; errors?: string[]; modelUsage: Record<string, ModelUsage> };
 
-/** A headless Claude Code that takes prompts and asks for permissions on its standard streams. */
-export class Stream {
-  private readonly process: JsonLines;
-  private readonly replies = new Set<string>();
-  private readonly responses = new EventEmitter();
+/** A headless Claude Code that takes prompts and asks for permissions. */
+export class Stream extends JsonLines<Message> {
+  private readonly replyIds = new Set<string>();
   private readonly earlier: ModelUsage[];
   private models: ModelUsage[] = [];
   private hadSubAgents = false;
@@ -32,35 +29,34 @@ export class Stream {
     private readonly options: LaunchOptions,
     resumedTranscript?: string,
   ) {
+    super("claude", [...STREAM, "--permission-prompt-tool=stdio", ...args], {
+      cwd: options.directory,
+      env: options.env,
+    });
     // The totals of a resumed session go on from where they stood.
     const lines = resumedTranscript ? readText(resumedTranscript) : undefined;
     const totals = lines?.match(/^\{"type":"cost-state".*\}$/gm)?.at(-1);
     this.earlier = totals ? Object.values(JSON.parse(totals).modelUsage) : [];
-    const spawn = { cwd: options.directory, env: options.env };
-    const all = [...STREAM, "--permission-prompt-tool=stdio", ...args];
-    this.process = converse<Message>("claude", all, spawn, (message) => this.handle(message));
-    void this.process.ended.then(options.onLost);
+    void this.ended.then(options.onLost);
   }
 
   /** The host's own agents, and those of the user and of plugins. */
   async agentNames(): Promise<string[]> {
-    const request_id = randomUUID();
-    this.process.send({ type: "control_request", request_id, request: { subtype: "initialize" } });
-    const lost = this.process.ended.then((reason) => Promise.reject(new Error(reason)));
-    const [agents] = await Promise.race([once(this.responses, request_id), lost]);
-    return agents.map(({ name }: { name: string }) => name);
+    const request = { subtype: "initialize" };
+    const agents = await this.request<{ name: string }[]>((request_id) => ({
+      type: "control_request",
+      request_id,
+      request,
+    }));
+    return agents.map(({ name }) => name);
   }
 
   prompt(content: string): void {
-    this.process.send({ type: "user", message: { role: "user", content } });
+    this.send({ type: "user", message: { role: "user", content } });
   }
 
   interrupt(): void {
-    this.process.send({ type: "control_request", request_id: randomUUID(), request: { subtype: "interrupt" } });
-  }
-
-  close(): Promise<void> {
-    return this.process.close();
+    this.send({ type: "control_request", request_id: randomUUID(), request: { subtype: "interrupt" } });
   }
 
   spent(): Spending | undefined {
@@ -75,18 +71,18 @@ export class Stream {
       cacheWrite: sum("cacheCreationInputTokens"),
       cost: sum("costUSD"),
     };
-    return this.models.length ? { usage, replies: this.replies.size } : undefined;
+    return this.models.length ? { usage, replies: this.replyIds.size } : undefined;
   }
 
-  private handle(message: Message): void {
-    if (message.type === "assistant" && message.message.usage.output_tokens) this.replies.add(message.message.id);
+  protected handle(message: Message): void {
+    if (message.type === "assistant" && message.message.usage.output_tokens) this.replyIds.add(message.message.id);
     if (message.type === "control_response") {
-      this.responses.emit(message.response.request_id, message.response.response?.agents ?? []);
+      this.replies.emit(message.response.request_id, message.response.response?.agents ?? []);
     }
     if (message.type === "system") this.hadSubAgents ||= message.task_type === "local_agent";
     if (message.type === "control_request" && message.request.subtype === "can_use_tool") {
       const response = { subtype: "success", request_id: message.request_id, response: this.decide(message.request) };
-      this.process.send({ type: "control_response", response });
+      this.send({ type: "control_response", response });
     }
     if (message.type !== "result") return;
     this.models = Object.values(message.modelUsage);

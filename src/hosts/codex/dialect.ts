@@ -94,11 +94,8 @@ function transcriptLine({ type, payload }: Rollout): TranscriptLine | undefined 
     return { message: { role: role === "assistant" ? role : "user", text: textIn(payload.content) } };
   }
   if (type !== "token_usage_record") return undefined;
-  const {
-    cached_input_tokens: cacheRead,
-    cache_write_input_tokens: cacheWrite,
-    reasoning_output_tokens: reasoning,
-  } = usage;
+  const { cached_input_tokens: cacheRead, cache_write_input_tokens: cacheWrite } = usage;
+  const reasoning = usage.reasoning_output_tokens;
   const input = usage.input_tokens - cacheRead - cacheWrite;
   const output = usage.output_tokens - reasoning;
   const { response_id: id, model } = payload;

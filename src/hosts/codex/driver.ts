@@ -5,11 +5,11 @@ import { PLAN_MODE } from "../hooks/host.ts";
 import { partsFor } from "../hooks/parts.ts";
 import { hasPlugin } from "../hooks/plugin.ts";
 import { requireAgent } from "../shared/agents.ts";
-import { GRACE_MS, refuseServerFlags } from "../shared/program.ts";
+import { GRACE_MS } from "../shared/json-lines.ts";
+import { refuseServerFlags } from "../shared/program.ts";
 import { AppServer, type Listeners } from "./app-server.ts";
 import { codexDialect } from "./dialect.ts";
-import { doctor, preview } from "./doctor.ts";
-import { install, requireHooks, uninstall } from "./install.ts";
+import { doctor, install, preview, requireHooks, uninstall } from "./install.ts";
 import { serverEntry } from "./plugin.ts";
 
 interface Turn {
@@ -47,7 +47,7 @@ async function launch(options: LaunchOptions): Promise<Connection> {
       },
     },
   );
-  void server.process.ended.then(options.onLost);
+  void server.ended.then(options.onLost);
 
   return {
     async open({ id, agent = options.defaultAgent, model }) {
@@ -55,10 +55,7 @@ async function launch(options: LaunchOptions): Promise<Connection> {
       const role =
         agent && agent !== PLAN_MODE && requireAgent(agent, (await partsFor(codexDialect, directory)).agentNames);
       // This copy of Belay answers the hooks, with the whole environment for the user's checks.
-      const belay = {
-        ...serverEntry(Object.keys(env)),
-        env: { BELAY_AGENT: role || "" },
-      };
+      const belay = { ...serverEntry(Object.keys(env)), env: { BELAY_AGENT: role || "" } };
       // No `cwd`: given one and a sandbox that writes, Codex marks the project as trusted for good.
       const settings = {
         sandbox: agent === PLAN_MODE ? "read-only" : options.allow && "workspace-write",
@@ -85,8 +82,8 @@ async function launch(options: LaunchOptions): Promise<Connection> {
       if (turn) await server.call("turn/interrupt", { threadId, turnId: (await turn.started).turn.id });
     },
     async close() {
-      if (turn) await withinLimit(Promise.race([turn.ended, server.process.ended]), GRACE_MS).catch(() => {});
-      await server.process.stop();
+      if (turn) await withinLimit(Promise.race([turn.ended, server.ended]), GRACE_MS).catch(() => {});
+      await server.stop();
     },
   };
 }

@@ -2,7 +2,8 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { readText } from "../../core/system/files.ts";
-import type { InstallOptions } from "../driver.ts";
+import type { Checkup, CheckupOptions, InstallOptions, Preview } from "../driver.ts";
+import { checkPlugin } from "../hooks/doctor.ts";
 import { partsFor, type SubAgent } from "../hooks/parts.ts";
 import { marketFolder, PLUGIN_ID, removePlugin, removeWithoutHost, writeFiles, writePlugin } from "../hooks/plugin.ts";
 import { ask, findProgram, requireProgram } from "../shared/program.ts";
@@ -10,10 +11,11 @@ import { AppServer } from "./app-server.ts";
 import { codexDialect, codexHome } from "./dialect.ts";
 import { pluginFiles } from "./plugin.ts";
 
-export const INCUMBENT_ID = "omo@sisyphuslabs";
+const INCUMBENT_ID = "omo@sisyphuslabs";
 const HOW_TO_TRUST = "Approve them under /hooks in Codex, or run `belay install --host codex --trust-hooks`.";
 const ROLE_MARK = "# Written by `belay install`, which replaces it. Remove this line to keep your changes.\n";
 
+const configFile = (): string => join(codexHome(), "config.toml");
 const rolesFolder = (): string => join(codexHome(), "agents");
 
 /** Codex makes every change to its own config, which keeps the user's comments and quotes each path. */
@@ -72,9 +74,9 @@ export async function requireHooks(server: AppServer, directory: string): Promis
   }
 }
 
-export async function withServer<Result>(use: (server: AppServer) => Promise<Result>): Promise<Result> {
+async function withServer<Result>(use: (server: AppServer) => Promise<Result>): Promise<Result> {
   const server = await AppServer.start({ cwd: homedir() });
-  return use(server).finally(server.process.stop);
+  return use(server).finally(server.stop);
 }
 
 /** Codex takes no agents from a plugin. Gives the files that were left alone because the user wrote them. */
@@ -92,4 +94,29 @@ function writeRoles(agents: SubAgent[]): string[] {
     writeFiles(folder, { [file]: ROLE_MARK + lines.join("") });
     return [];
   });
+}
+
+function incumbent(): string | undefined {
+  const table = new RegExp(`^\\[plugins\\.["']${INCUMBENT_ID}["']\\][^[]*`, "m").exec(readText(configFile()) ?? "");
+  return table && !/^\s*enabled\s*=\s*false/m.test(table[0]) ? configFile() : undefined;
+}
+
+export const preview = (): Preview => ({
+  changes: [
+    `Write the plugin to ${marketFolder()}, and its agents to ${rolesFolder()}`,
+    `Have Codex add it to ${configFile()}`,
+  ],
+  incumbent: incumbent(),
+});
+
+export async function doctor({ load }: CheckupOptions): Promise<Checkup> {
+  const loadTest = (): Promise<void> => withServer((server) => requireHooks(server, homedir()));
+  const checkup = await checkPlugin("codex", pluginFiles(await partsFor(codexDialect)), load ? loadTest : undefined);
+  if (checkup.listed && incumbent()) {
+    checkup.findings.push({
+      problem: `${configFile()} loads oh-my-openagent too, and two harnesses must not drive one session.`,
+      fix: "Run `belay install --host codex --disable-incumbent`.",
+    });
+  }
+  return checkup;
 }

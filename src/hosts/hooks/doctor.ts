@@ -4,15 +4,13 @@ import type { Finding } from "../../core/feature.ts";
 import { readText } from "../../core/system/files.ts";
 import { clip, messageOf } from "../../core/text.ts";
 import type { Checkup } from "../driver.ts";
-import { type Files, hasPlugin, marketFolder } from "./plugin.ts";
+import { type Files, fileText, hasPlugin, marketFolder } from "./plugin.ts";
 
 const written = (path: string): string | undefined => readText(join(marketFolder(), "belay", path));
 
 /** Whether the plugin's files are what an install would write now. */
 const isCurrent = (files: Files): boolean =>
-  Object.entries(files).every(
-    ([path, content]) => written(path) === (typeof content === "string" ? content : JSON.stringify(content, null, 2)),
-  );
+  Object.entries(files).every(([path, content]) => written(path) === fileText(content));
 
 /** Checks the installed plugin. `loadTest` throws the reason why the host does not run it. */
 export async function checkPlugin(host: string, files: Files, loadTest?: () => Promise<void>): Promise<Checkup> {

@@ -106,10 +106,8 @@ export class HookEvents {
     PermissionRequest: async (session, input) => {
       const { name, kind, command, paths } = await this.toolCall(input);
       const text = `${name} ${command ?? paths.join(", ")}`.trim();
-      return void (await this.host.belay.asks.open(session, session.id, {
-        kind: kind === "question" ? kind : "permission",
-        text,
-      }));
+      const ask = { kind: kind === "question" ? kind : "permission", text } as const;
+      return void (await this.host.belay.asks.open(session, session.id, ask));
     },
     PostToolUse: this.afterTool,
     PostToolUseFailure: this.afterTool,

@@ -10,6 +10,7 @@ export const ABOUT = { name: "belay", version: manifest.version, description: ma
 /** A hook that runs out of time counts as consent, so none that runs checks may. */
 export const DAY_SECONDS = 86_400;
 
+const COMMON = ["hook_event_name", "session_id", "cwd", "transcript_path", "permission_mode"];
 const TOOL = ["tool_name", "tool_input", "tool_use_id"];
 
 /** The events that both hosts have, each with the fields to pass on. */
@@ -45,23 +46,9 @@ export function hooksFile(
   handlers: (event: string, input: object) => object[],
 ): object {
   const groups = Object.entries(events).map(([event, own]) => {
-    const fields = [
-      "hook_event_name",
-      "session_id",
-      "cwd",
-      "transcript_path",
-      "permission_mode",
-      ...everywhere,
-      ...own,
-    ];
-    const input = Object.fromEntries(fields.map((field) => [field, `\${${field}}`]));
-    const hooks = handlers(event, input).map((more) => ({
-      type: "mcp_tool",
-      tool: HOOK_TOOL,
-      input,
-      timeout: DAY_SECONDS,
-      ...more,
-    }));
+    const input = Object.fromEntries([...COMMON, ...everywhere, ...own].map((field) => [field, `\${${field}}`]));
+    const hook = { type: "mcp_tool", tool: HOOK_TOOL, input, timeout: DAY_SECONDS };
+    const hooks = handlers(event, input).map((more) => ({ ...hook, ...more }));
     return [event, [{ ...(event === "SessionStart" && { matcher: "compact" }), hooks }]];
   });
   return { hooks: Object.fromEntries(groups) };
@@ -72,10 +59,11 @@ export function markdown(frontMatter: Record<string, unknown>, body: string): st
   return `---\n${fields.map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`).join("")}---\n${body}`;
 }
 
+export const fileText = (content: Files[string]): string =>
+  typeof content === "string" ? content : JSON.stringify(content, null, 2);
+
 export function writeFiles(folder: string, files: Files): void {
-  for (const [path, content] of Object.entries(files)) {
-    writeFileSync(join(folder, path), typeof content === "string" ? content : JSON.stringify(content, null, 2));
-  }
+  for (const [path, content] of Object.entries(files)) writeFileSync(join(folder, path), fileText(content));
 }
 
 export const hasPlugin = (host: string): boolean => existsSync(join(marketFolder(), "belay", host));

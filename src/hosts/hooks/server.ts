@@ -29,7 +29,7 @@ await serveTools({
   tools: belay.kit.tools,
   instructions: fill(instructions),
   experimental: dialect.experimental,
-  describe: () => dialect.toolMarks,
+  marks: dialect.toolMarks,
   async run(tool, call) {
     rules.observe?.(call);
     const callId = dialect.toolUseId(call) ?? "";

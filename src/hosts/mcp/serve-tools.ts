@@ -19,22 +19,16 @@ export interface ToolService {
   run(tool: Tool, call: McpCall): Promise<string>;
   /** Tools that the client may call and that no model is told of. */
   unlisted?: Record<string, (call: McpCall) => Promise<string>>;
-  /** More fields for a tool's entry in the list, such as `annotations`. */
-  describe?(tool: Tool): object;
+  /** More fields for each tool's entry in the list, such as `annotations`. */
+  marks?: object;
   /** What the client tells its model about this server. */
   instructions?: string;
   experimental?: Record<string, Record<string, never>>;
 }
 
 /** Serves tools over MCP on stdin and stdout, until the client goes. */
-export async function serveTools({
-  tools,
-  run,
-  unlisted = {},
-  describe,
-  instructions,
-  experimental,
-}: ToolService): Promise<void> {
+export async function serveTools(service: ToolService): Promise<void> {
+  const { tools, run, unlisted = {}, marks, instructions, experimental } = service;
   const server = new Server(
     { name: "belay", version: manifest.version },
     { capabilities: { tools: {}, experimental }, instructions },
@@ -44,7 +38,7 @@ export async function serveTools({
       name: tool.name,
       description: tool.description,
       inputSchema: { ...inputSchemaOf(tool), type: "object" as const },
-      ...describe?.(tool),
+      ...marks,
     })),
   }));
 

@@ -1,6 +1,7 @@
+import type { Survey } from "../../core/host.ts";
 import { log } from "../../core/system/log.ts";
 import { messageOf } from "../../core/text.ts";
-import { type Connection, type HostDriver, type LaunchOptions, type Survey, UsageError } from "../driver.ts";
+import { type Connection, type HostDriver, type LaunchOptions, UsageError } from "../driver.ts";
 import { requireAgent } from "../shared/agents.ts";
 import { Api, ApiError } from "./api.ts";
 import { doctor } from "./doctor.ts";

@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Belay } from "../../core/belay.ts";
 import { openCodeConfigFolder } from "../../core/config/sources.ts";
 import type { HostFiles } from "../../core/prompts/host-files.ts";
 import { foldersUpFrom } from "../../core/prompts/places.ts";
-import { projectRoot } from "../../core/system/paths.ts";
+import { expandHome, projectRoot } from "../../core/system/paths.ts";
 import { hostSettings } from "./settings.ts";
 
 const SKILL_LISTING =
@@ -30,5 +29,5 @@ function configuredInstructions(directory: string): string[] {
   const folders = foldersUpFrom(directory, projectRoot(directory));
   return hostSettings(directory, "instructions")
     .flatMap((globs) => globs ?? [])
-    .flatMap((glob) => folders.map((folder) => resolve(folder, String(glob).replace(/^~(?=\/)/, homedir()))));
+    .flatMap((glob) => folders.map((folder) => resolve(folder, expandHome(String(glob)))));
 }

@@ -1,5 +1,5 @@
-import type { ModelRef } from "../../core/session.ts";
-import type { PermissionPrompt, Survey } from "../driver.ts";
+import type { Survey } from "../../core/host.ts";
+import type { PermissionPrompt, Worker } from "../driver.ts";
 
 /** What a server's event means to a headless run. */
 export type Notice = { sessionId: string } & (
@@ -17,12 +17,9 @@ export interface Remote<Event = never> {
   parentOf(sessionId: string): Promise<string | undefined>;
   survey(): Promise<Survey>;
   agentNames(): Promise<string[]>;
-  prompt(sessionId: string, prompt: { text: string; agent?: string; model?: ModelRef }): Promise<unknown>;
+  prompt(sessionId: string, prompt: { text: string } & Worker): Promise<unknown>;
   commandNames(): Promise<string[]>;
   /** May resolve only when the command's turn has ended. */
-  command(
-    sessionId: string,
-    command: { name: string; args: string; agent?: string; model?: ModelRef },
-  ): Promise<unknown>;
+  command(sessionId: string, command: { name: string; args: string } & Worker): Promise<unknown>;
   abort(sessionId: string): Promise<unknown>;
 }

@@ -28,12 +28,10 @@ export function attachedServer(url: string): Server {
 }
 
 /** Starts `opencode serve`, of either version, with a password of its own, and unless `asInstalled` this copy of Belay. */
-export async function startServer({
-  directory,
-  port,
-  onLost,
-  asInstalled,
-}: Pick<LaunchOptions, "directory" | "port" | "onLost"> & { asInstalled?: boolean }): Promise<Server> {
+export async function startServer(
+  options: Pick<LaunchOptions, "directory" | "port" | "onLost"> & { asInstalled?: boolean },
+): Promise<Server> {
+  const { directory, port, onLost, asInstalled } = options;
   const program = findProgram("opencode") ?? pinnedProgram("opencode-1", "opencode");
   if (!program) throw new Error("There is no `opencode` on PATH. Install OpenCode first: https://opencode.ai");
   const password = randomBytes(16).toString("hex");

@@ -85,15 +85,8 @@ export class Children {
       noPromptTemplates: true,
     });
     await resourceLoader.reload();
-    const options = {
-      ...common,
-      cwd: belay.directoryOf(session),
-      resourceLoader,
-      sessionManager,
-      tools,
-      model,
-      modelRuntime: modelRegistry.runtime,
-    };
+    const models = { model, modelRuntime: modelRegistry.runtime };
+    const options = { ...common, ...models, cwd: belay.directoryOf(session), resourceLoader, sessionManager, tools };
     const { session: agent } = await sdk.createAgentSession(options);
     await agent.bindExtensions({ uiContext: hasUI ? dialogsOf(ui) : undefined });
     if (!seat) throw new Error("Pi did not start Belay in the child session.");

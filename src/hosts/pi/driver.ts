@@ -40,7 +40,7 @@ function launch(name: string, options: LaunchOptions): Connection {
       const { sessionId } = await rpc.call<{ sessionId: string }>("get_state").catch((error) => {
         throw /No session found/.test(error.message) ? new UsageError(`${name} has no session "${id}".`) : error;
       });
-      void rpc.process.ended.then(options.onLost);
+      void rpc.ended.then(options.onLost);
       return sessionId;
     },
     prompt: async ({ text }) => rpc?.prompt(text),

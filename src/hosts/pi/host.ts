@@ -164,14 +164,12 @@ export class PiHost implements Host {
   }
 
   async skills(): Promise<HostSkill[]> {
-    return this.main.pi
-      .getCommands()
-      .filter(({ source }) => source === "skill")
-      .map(({ name, description, sourceInfo }) => ({
-        name: name.replace("skill:", ""),
-        description,
-        file: sourceInfo.path,
-      }));
+    const skills = this.main.pi.getCommands().filter(({ source }) => source === "skill");
+    return skills.map(({ name, description, sourceInfo }) => ({
+      name: name.replace("skill:", ""),
+      description,
+      file: sourceInfo.path,
+    }));
   }
 
   async notify(_session: Session, text: string): Promise<void> {

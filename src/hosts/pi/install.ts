@@ -1,9 +1,8 @@
 import { existsSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { writeFileSync } from "atomically";
 import { readText } from "../../core/system/files.ts";
-import { packageRoot } from "../../core/system/paths.ts";
+import { expandHome, packageRoot } from "../../core/system/paths.ts";
 import type { Checkup, HostDriver } from "../driver.ts";
 
 const HEADER = "// Written by Belay. `belay uninstall` removes it.";
@@ -24,8 +23,8 @@ export function loaderFor(name: string): string {
 export function setUp(name: string): Pick<HostDriver, "install" | "uninstall" | "hasBelay" | "preview" | "doctor"> {
   /** Pi loads every file in this folder, so no setting has to change. */
   function file(): string {
-    const folder = process.env[`${name.toUpperCase()}_CODING_AGENT_DIR`]?.replace(/^~(?=\/|$)/, homedir);
-    return join(folder || join(homedir(), `.${name}`, "agent"), "extensions", "belay.ts");
+    const folder = process.env[`${name.toUpperCase()}_CODING_AGENT_DIR`];
+    return join(expandHome(folder || `~/.${name}/agent`), "extensions", "belay.ts");
   }
   const hasBelay = (): boolean => readText(file())?.startsWith(HEADER) ?? false;
 

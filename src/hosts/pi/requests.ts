@@ -24,11 +24,8 @@ export function hookRequests(host: PiHost, seat: Seat): void {
   async function admit(): Promise<void> {
     const agents = host.team.map(({ name }) => name);
     if (session.agent && !agents.includes(session.agent)) {
-      return belay.gate.interrupt(
-        session,
-        `There is no agent "${session.agent}". ${suggest(session.agent, agents)}`,
-        "failed",
-      );
+      const reason = `There is no agent "${session.agent}". ${suggest(session.agent, agents)}`;
+      return belay.gate.interrupt(session, reason, "failed");
     }
     await belay.gate.working(session);
     if (!session.model || seat.model) return;

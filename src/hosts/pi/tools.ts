@@ -1,8 +1,8 @@
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ToolCall, ToolKind } from "../../core/events.ts";
 import { effectsOf, requestsOf } from "../../core/permissions.ts";
+import { expandHome } from "../../core/system/paths.ts";
 import { messageOf } from "../../core/text.ts";
 import { inputSchemaOf } from "../../core/tools/run.ts";
 import type { PermissionRequest } from "../../core/tools/tool.ts";
@@ -28,8 +28,7 @@ const KINDS: Record<string, ToolKind> = {
 const PAGE_NOTICE = /\n\n\[[^\n]*Use offset=\d+ to continue\.\]$/;
 
 /** Pi's file tools take `~` and `file://`, and Belay must mean the same file. */
-const plainPath = (path: string): string =>
-  path.startsWith("file://") ? fileURLToPath(path) : path.replace(/^~(?=\/|$)/, homedir);
+const plainPath = (path: string): string => (path.startsWith("file://") ? fileURLToPath(path) : expandHome(path));
 
 function toolCall(directory: string, { toolCallId: id, toolName: name, input: args }: CallEvent): ToolCall {
   const kind = KINDS[name] ?? "other";

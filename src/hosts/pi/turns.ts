@@ -12,6 +12,12 @@ function errorOf({ errorMessage: text = "The request failed." }: Message): Model
   return { message, status: status ? Number(status) : undefined, unavailable };
 }
 
+function endWith(reply: Message): TurnEnd {
+  if (reply.stopReason !== "error") return { kind: "finished", reply: textOf(reply.content) };
+  const cause = errorOf(reply);
+  return { kind: "failed", error: cause.message, cause };
+}
+
 /** Follows each turn from its replies to its end. */
 export function hookTurns(belay: Belay, seat: Seat): void {
   const { session, pi, context } = seat;
@@ -46,19 +52,14 @@ export function hookTurns(belay: Belay, seat: Seat): void {
     if (message.stopReason === "error") return seat.unlessAborted(() => gate.recover(session, errorOf(message)));
     if (goesOn) return;
     untold = undefined;
-    await hold({ kind: "finished", reply: textOf(message.content) });
+    await hold(endWith(message));
   });
 
   pi.on("agent_settled", async ({ aborted }) => {
     const last = untold;
     untold = undefined;
     seat.calling = false;
-    const cause = last?.stopReason === "error" ? errorOf(last) : undefined;
-    const end: TurnEnd | undefined = aborted
-      ? { kind: "aborted" }
-      : cause
-        ? { kind: "failed", error: cause.message, cause }
-        : last && { kind: "finished", reply: textOf(last.content) };
+    const end: TurnEnd | undefined = aborted ? { kind: "aborted" } : last && endWith(last);
     // An aborted turn may be taken up on another model, once the abort has returned.
     const held = end && hold(end);
     seat.events.emit("rested");

@@ -16,19 +16,12 @@ export function requireAgent(wanted: string, names: string[]): string {
 }
 
 /** In a host with no list of agents to pick from, each primary agent is a command too. */
-export const commandsOf = ({ commands, agents }: { commands: Command[]; agents: AgentChanges[] }): Command[] => [
-  ...commands,
-  ...agents
-    .filter(({ name, mode }) => mode !== "subagent" && !commands.some((command) => command.name === name))
-    .map(
-      ({ name, description = "" }): Command => ({
-        name,
-        description,
-        agent: name,
-        run: async (_, prompt) => ({ prompt }),
-      }),
-    ),
-];
+export function commandsOf({ commands, agents }: { commands: Command[]; agents: AgentChanges[] }): Command[] {
+  const run: Command["run"] = async (_, prompt) => ({ prompt });
+  const primary = agents.filter(({ mode }) => mode !== "subagent");
+  const free = primary.filter(({ name }) => !commands.some((command) => command.name === name));
+  return [...commands, ...free.map(({ name, description = "" }) => ({ name, description, agent: name, run }))];
+}
 
 /** False if the last rule on editing any file at all denies it. */
 export const allowsEdits = (rules: PermissionRule[] = []): boolean =>

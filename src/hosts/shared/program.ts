@@ -1,26 +1,12 @@
 import type { ChildProcess } from "node:child_process";
 import { homedir } from "node:os";
-import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import which from "which";
-import { withinLimit } from "../../core/dispatcher.ts";
-import { log } from "../../core/system/log.ts";
-import { runProgram, type SpawnOptions, supervise } from "../../core/system/processes.ts";
+import { runProgram } from "../../core/system/processes.ts";
 import { type LaunchOptions, UsageError } from "../driver.ts";
 
-/** How long a host gets to store the end of a turn before it is stopped. */
-export const GRACE_MS = 2000;
 const ASK_LIMIT_MS = 300_000;
-
-export interface JsonLines {
-  send(message: object): void;
-  /** Resolves, with the last words of the program, once it is gone. */
-  ended: Promise<string>;
-  /** Ends its input, and stops it if it does not then exit. */
-  close(): Promise<void>;
-  stop(): Promise<void>;
-}
 
 export const findProgram = (name: string, env = process.env): string | undefined =>
   which.sync(name, { nothrow: true, path: env.PATH }) ?? undefined;
@@ -56,34 +42,6 @@ export async function ask(name: string, ...args: string[]): Promise<string> {
   });
   if (exitCode !== 0) throw new Error(`Command failed: ${name} ${args.join(" ")}\n${stderr}`);
   return stdout;
-}
-
-/** Starts a host that speaks one JSON message a line. */
-export function converse<Message>(
-  name: string,
-  args: string[],
-  options: SpawnOptions,
-  onMessage: (message: Message) => void,
-): JsonLines {
-  const { child, stop } = supervise(requireProgram(name, options.env), args, options);
-  const ended = lastWords(name, child, child.stderr);
-  createInterface({ input: child.stdout }).on("line", (line) => {
-    try {
-      onMessage(JSON.parse(line));
-    } catch (error) {
-      log(`Cannot follow ${name}`, error);
-    }
-  });
-  return {
-    send: (message) => void child.stdin.write(`${JSON.stringify(message)}\n`),
-    ended,
-    async close() {
-      child.stdin.end();
-      await withinLimit(ended, GRACE_MS).catch(() => {});
-      await stop();
-    },
-    stop,
-  };
 }
 
 export function refuseServerFlags(name: string, { attach, port }: LaunchOptions): void {

@@ -36,7 +36,7 @@ function codex(name, model) {
         id: threadId,
         prompt: (text) => (turn = server.call("turn/start", { threadId, input: [{ type: "text", text }] })),
         abort: async () => server.call("turn/interrupt", { threadId, turnId: (await turn).turn.id }),
-        close: server.process.stop,
+        close: server.stop,
       };
     },
     command: (name) => `$belay:${name}`,

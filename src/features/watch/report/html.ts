@@ -1,6 +1,6 @@
 import { describeResult } from "../../goal/index.ts";
 import { duration, STATES } from "../words.ts";
-import { type Block, type Outline, oneLine } from "./outline.ts";
+import { type Block, oneLine, outlineOf } from "./outline.ts";
 import style from "./page.css";
 import type { Report } from "./report.ts";
 
@@ -24,7 +24,8 @@ const markup = (parts: TemplateStringsArray, ...values: Content[]): Markup =>
   new Markup(String.raw({ raw: parts }, ...values.map(sourceOf)));
 
 /** One page that loads nothing and runs nothing. */
-export function htmlOf({ title, verdict, reason, facts, sections }: Outline, report: Report): string {
+export function asHtml(report: Report): string {
+  const { title, verdict, reason, facts, sections } = outlineOf(report);
   return markup`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -73,27 +74,17 @@ function timeline({ agents, checks, decisions }: Report): Markup {
     kind === "continued" && sessionId === agents[0]?.id ? bar(at, at, "continued", `Continued: ${text}`) : [],
   );
   const agentLanes = agents.slice(0, MAX_LANES).map(({ name, title, depth, state, stretches }) => {
-    const bars = stretches.map(({ from, to }) =>
-      bar(
-        from,
-        to,
-        state === "done" ? "worked" : STATES[state].tone,
-        `${name}: ${duration(to - from)}, ${STATES[state].word}`,
-      ),
-    );
+    const { tone, word } = STATES[state];
+    const look = state === "done" ? "worked" : tone;
+    const bars = stretches.map(({ from, to }) => bar(from, to, look, `${name}: ${duration(to - from)}, ${word}`));
     const label = markup`${oneLine(name)} <span class="muted" title="${oneLine(title)}">${depth ? oneLine(title, 80) : ""}</span>`;
     return lane(label, depth, depth ? bars : [...bars, ...continuations]);
   });
-  const checkBars = checks
-    .flatMap(({ results }) => results)
-    .map((result) =>
-      bar(
-        result.startedAt,
-        result.startedAt + result.durationMs,
-        result.passed ? "good" : "bad",
-        `${result.command} ${describeResult(result)}`,
-      ),
-    );
+  const results = checks.flatMap((check) => check.results);
+  const checkBars = results.map((result) => {
+    const { startedAt, durationMs, passed, command } = result;
+    return bar(startedAt, startedAt + durationMs, passed ? "good" : "bad", `${command} ${describeResult(result)}`);
+  });
   return markup`<div class="timeline">${agentLanes}${checkBars.length ? lane("checks", 0, checkBars) : ""}
 <div></div><div class="axis">${TICKS.map((tick) => markup`<span>${tick ? duration(tick * totalMs) : 0}</span>`)}</div></div>
 <p class="legend muted"><i class="worked"></i>done <i class="busy"></i>at work <i class="muted"></i>stopped

@@ -1,4 +1,5 @@
-import type { Block, Outline } from "./outline.ts";
+import { type Block, outlineOf } from "./outline.ts";
+import type { Report } from "./report.ts";
 
 /** A code span that stands alone, or a word that a code host would turn into a mention, a reference or a link. */
 const KEPT_AS_CODE = /((?<!\S)\S*(?:@|#\d|GH-\d|:\/\/|www\.)\S*|(?<![^\s(])`[^`]+`(?=[).,:;]*(?:\s|$)))/i;
@@ -20,7 +21,8 @@ function escaped(text: string): string {
     .join("");
 }
 
-export function markdownOf({ title, verdict, reason, facts, sections }: Outline): string {
+export function asMarkdown(report: Report): string {
+  const { title, verdict, reason, facts, sections } = outlineOf(report);
   return [
     `## ${escaped(title)}`,
     `**${verdict.text}.** ${escaped(reason)}`.trim(),

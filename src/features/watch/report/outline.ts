@@ -20,7 +20,7 @@ export type Block =
   | { type: "check"; mark: string; tone: Tone; command: string; result: string; output: string };
 
 /** What a report says, in the order that it says it, for any format. */
-export interface Outline {
+interface Outline {
   title: string;
   verdict: { text: string; tone: Tone };
   reason: string;

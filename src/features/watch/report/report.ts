@@ -1,7 +1,8 @@
 import type { Usage } from "../../../core/events.ts";
+import type { Project } from "../../../core/project.ts";
 import { type Evidence, Goals, reportOn } from "../../goal/index.ts";
 import type { FileChange } from "../changes.ts";
-import type { AgentSummary, Decision, Spending, Summary } from "../summary.ts";
+import { type AgentSummary, type Decision, type Spending, Summary } from "../summary.ts";
 
 export interface ReportedCheck {
   command: string;
@@ -38,10 +39,12 @@ export interface Report {
 
 const HOSTS_CHOICE = "Chosen in the host, not by Belay.";
 
-export function reportOf(summary: Summary): Report {
-  const { main, sessionId } = summary;
+export function readReport(project: Project, sessionId: string): Report {
+  const summary = new Summary(project, sessionId);
+  summary.refresh();
+  const { main } = summary;
   if (!main) throw new Error(`Session ${sessionId} has done nothing yet.`);
-  const goal = new Goals(summary.project).get(sessionId);
+  const goal = new Goals(project).get(sessionId);
   const { verified, checks, unverified, changedCheckFiles } = reportOn(goal);
   const usage = [...summary.spending.values()];
   const choices = [...summary.modelChoices.values()];

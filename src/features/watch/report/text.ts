@@ -1,37 +1,33 @@
 import stringWidth from "string-width";
 import type { Line } from "../../../core/feature.ts";
-import type { Block, Outline } from "./outline.ts";
+import { muted, plain, strong } from "../../../core/lines.ts";
+import { type Block, outlineOf } from "./outline.ts";
+import type { Report } from "./report.ts";
 
 const OUTPUT_LINES = 12;
 
-export function textLines({ title, verdict, reason, facts, sections }: Outline): Line[] {
+export function asLines(report: Report): Line[] {
+  const { title, verdict, reason, facts, sections } = outlineOf(report);
   return [
-    [[title, "strong"]],
-    [
-      [verdict.text, verdict.tone],
-      [reason && `: ${reason}`, "plain"],
-    ],
-    [[facts.join(" · "), "muted"]],
+    [strong(title)],
+    [[verdict.text, verdict.tone], plain(reason && `: ${reason}`)],
+    [muted(facts.join(" · "))],
     ...sections.flatMap(({ title, blocks }): Line[] => [
       [],
-      [[title, "strong"]],
-      ...blocks.flatMap(blockLines).map((line): Line => [["  ", "plain"], ...line]),
+      [strong(title)],
+      ...blocks.flatMap(blockLines).map((line): Line => [plain("  "), ...line]),
     ]),
   ];
 }
 
 function blockLines(block: Block): Line[] {
-  if (block.type === "note") return [[[block.text, "plain"]]];
+  if (block.type === "note") return [[plain(block.text)]];
   if (block.type === "check") {
     const output = block.output ? block.output.split("\n") : [];
     const shown = output.length > OUTPUT_LINES ? ["…", ...output.slice(-OUTPUT_LINES)] : output;
     return [
-      [
-        [`${block.mark} `, block.tone],
-        [block.command, "plain"],
-        [`  ${block.result}`, "muted"],
-      ],
-      ...shown.map((text): Line => [[`  │ ${text}`.trimEnd(), "muted"]]),
+      [[`${block.mark} `, block.tone], plain(block.command), muted(`  ${block.result}`)],
+      ...shown.map((text): Line => [muted(`  │ ${text}`.trimEnd())]),
     ];
   }
   const rows = [block.columns.map(({ title }) => title), ...block.rows];

@@ -11,17 +11,9 @@ const plugin: TuiV1 & TuiV2.Definition = {
       const { text, textMuted, success, error, warning } = theme.current;
       return { plain: text, strong: text, muted: textMuted, good: success, bad: error, busy: warning };
     };
-    slots.register({
-      order: 150,
-      slots: {
-        sidebar_content: (_context: unknown, props: { session_id: string }) =>
-          sidebar(
-            () => state.path.directory,
-            () => props.session_id,
-            colours,
-          ),
-      },
-    });
+    const directory = (): string => state.path.directory;
+    const render = (_: unknown, props: { session_id: string }) => sidebar(directory, () => props.session_id, colours);
+    slots.register({ order: 150, slots: { sidebar_content: render } });
   },
 
   setup(host) {

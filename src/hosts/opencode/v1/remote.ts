@@ -19,30 +19,23 @@ export const remoteV1 = (api: Api): Remote<Event> => ({
         return properties.status.type === "busy" ? { type: "request", sessionId: properties.sessionID } : undefined;
       case "session.idle":
         return { type: "turnEnd", sessionId: properties.sessionID };
-      case "session.error":
-        return {
-          type: "turnEnd",
-          sessionId: properties.sessionID ?? "",
-          error: properties.error && errorText(properties.error),
-        };
-      case "permission.asked":
+      case "session.error": {
+        const { sessionID = "", error } = properties;
+        return { type: "turnEnd", sessionId: sessionID, error: error && errorText(error) };
+      }
+      case "permission.asked": {
+        const { id, sessionID, permission, patterns } = properties;
         return {
           type: "permission",
-          sessionId: properties.sessionID,
-          prompt: {
-            action: properties.permission,
-            resources: properties.patterns,
-            isEdit: properties.permission === "edit",
-          },
-          answer: (allow) =>
-            api.call("POST", `/permission/${properties.id}/reply`, { reply: allow ? "once" : "reject" }),
+          sessionId: sessionID,
+          prompt: { action: permission, resources: patterns, isEdit: permission === "edit" },
+          answer: (allow) => api.call("POST", `/permission/${id}/reply`, { reply: allow ? "once" : "reject" }),
         };
-      case "question.asked":
-        return {
-          type: "question",
-          sessionId: properties.sessionID,
-          dismiss: () => api.call("POST", `/question/${properties.id}/reject`),
-        };
+      }
+      case "question.asked": {
+        const { id, sessionID } = properties;
+        return { type: "question", sessionId: sessionID, dismiss: () => api.call("POST", `/question/${id}/reject`) };
+      }
       default:
         return undefined;
     }
