@@ -122,9 +122,5 @@ function linesOf(settings: Setting[], unused: Unused[]): Line[] {
   for (const { key, source, reason } of unused) {
     add("No effect", [[printable(`  ${key ?? "the whole file"}`), "busy"], muted(short(`  ${source}: ${reason}`))]);
   }
-  return [...groups].flatMap(([heading, lines], index): Line[] => [
-    ...(index ? [[]] : []),
-    [strong(heading)],
-    ...lines,
-  ]);
+  return [...groups].flatMap(([heading, lines]) => [[], [strong(heading)], ...lines]).slice(1);
 }

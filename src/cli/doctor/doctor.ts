@@ -95,12 +95,10 @@ async function checkProject(directory: string, load: boolean): Promise<Check[]> 
 async function checkHosts({ directory, kit }: Belay, load: boolean): Promise<{ hosts: Check[]; survey?: Survey }> {
   const found = await Promise.all(
     drivers.map(async (driver) => {
-      const failed = (error: unknown): Checkup => ({ listed: false, findings: [crashed(error)] });
-      return {
-        name: driver.name,
-        driver,
-        ...(await driver.doctor({ directory, agents: kit.agents, load }).catch(failed)),
-      };
+      const checkup = await driver
+        .doctor({ directory, agents: kit.agents, load })
+        .catch((error): Checkup => ({ listed: false, findings: [crashed(error)] }));
+      return { ...checkup, name: driver.name, driver };
     }),
   );
   const survey = found.find((host) => host.survey)?.survey;

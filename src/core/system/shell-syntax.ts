@@ -33,3 +33,6 @@ export async function parseShell(line: string): Promise<ShellLine> {
   }
   return found;
 }
+
+/** Quotes a word for a shell. */
+export const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;

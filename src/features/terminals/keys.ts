@@ -1,5 +1,4 @@
-import { parseShell } from "../../core/system/shell-syntax.ts";
-import { quoted } from "../tmux/index.ts";
+import { parseShell, quoted } from "../../core/system/shell-syntax.ts";
 
 const NAMED =
   "Enter|Escape|Space|B?Tab|BSpace|Up|Down|Left|Right|Home|End|Page(?:Up|Down)|Pg(?:Up|Dn)|[NP]Page|[DI]C|F\\d\\d?";

@@ -8,7 +8,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
 import { Queue } from "../../core/queue.ts";
 import { type Supervised, supervise, unsupervisedEnv } from "../../core/system/processes.ts";
-import { asArgument, quoted, tmux } from "../tmux/index.ts";
+import { quoted } from "../../core/system/shell-syntax.ts";
+import { asArgument, tmux } from "../tmux/index.ts";
 import type { Reader, Stroke } from "./keys.ts";
 
 const SHELL = /^-?(?:ba|da|z|k|mk|t?c|fi|a)?sh$/;

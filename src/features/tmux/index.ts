@@ -13,7 +13,7 @@ import { tmuxSettings } from "./settings.ts";
 import { hasTmux, NO_TMUX } from "./tmux.ts";
 import { IN_PANE, View } from "./views.ts";
 
-export { asArgument, hasTmux, NO_TMUX, quoted, tmux } from "./tmux.ts";
+export { asArgument, hasTmux, NO_TMUX, tmux } from "./tmux.ts";
 
 const SHOWN_LINES = 6;
 

@@ -4,9 +4,6 @@ import { promisify } from "node:util";
 /** Tmux takes a final semicolon for the end of a command. */
 export const asArgument = (word: string): string => word.replace(/;$/, "\\;");
 
-/** Quotes a word for a shell. */
-export const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
-
 /** Runs commands on the tmux server at `socket`, and gives what they print. */
 export async function tmux(socket: string, ...commands: string[][]): Promise<string> {
   const words = commands.flatMap((command) => [";", ...command.map(asArgument)]).slice(1);

@@ -1,7 +1,7 @@
 import stringWidth from "string-width";
 import { describeProblem } from "../../core/config/config.ts";
 import { totalTokens } from "../../core/events.ts";
-import type { Line } from "../../core/feature.ts";
+import type { Line, Tone } from "../../core/feature.ts";
 import { muted, plain, strong } from "../../core/lines.ts";
 import { clip, printable } from "../../core/text.ts";
 import { describeResult, type Goal, Goals, reportOn } from "../goal/index.ts";
@@ -75,7 +75,7 @@ function agentLines(summary: Summary): Line[] {
       const [ask] = agent.asks.values();
       const { mark, tone } = STATES[ask ? "asked" : agent.state];
       const indent = "  ".repeat(depth);
-      const detail = (text: string, shade: Line[number][1]): Line[] => (text ? [[[`${indent}  ${text}`, shade]]] : []);
+      const detail = (text: string, shade: Tone): Line[] => (text ? [[[`${indent}  ${text}`, shade]]] : []);
       const trouble = depth && tone === "bad" ? agent.action : "";
       return [
         [[`${indent}${mark} `, tone], plain(agent.name), muted(agent.model?.replace(/^.*\//, " · ") ?? "")],

@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import type { ToolCall, ToolKind } from "../../core/events.ts";
 import { effectsOf, requestsOf } from "../../core/permissions.ts";
 import { expandHome } from "../../core/system/paths.ts";
+import { quoted } from "../../core/system/shell-syntax.ts";
 import { messageOf } from "../../core/text.ts";
 import { inputSchemaOf } from "../../core/tools/run.ts";
 import type { PermissionRequest } from "../../core/tools/tool.ts";
@@ -76,9 +77,7 @@ export function hookTools(host: PiHost, seat: Seat): void {
   const { belay } = host;
   const { session, pi } = seat;
   const callOf = (event: CallEvent): ToolCall => toolCall(belay.directoryOf(session), event);
-  const exports = Object.entries(belay.kit.shellEnv).map(
-    ([name, value]) => `export ${name}='${value.replaceAll("'", "'\\''")}'; `,
-  );
+  const exports = Object.entries(belay.kit.shellEnv).map(([name, value]) => `export ${name}=${quoted(value)}; `);
 
   pi.on("tool_call", async (event) => {
     try {
