@@ -19,13 +19,8 @@ export interface Credentials {
   wantedScope?: string;
 }
 
-export interface CredentialStore {
-  read(): Credentials;
-  update(change: Credentials): void;
-}
-
 /** The stored login for one address. It goes by address, so no server gets another's token by taking its name. */
-export class Login implements CredentialStore {
+export class Login {
   private readonly file: string;
 
   constructor(readonly url: string) {

@@ -1,11 +1,11 @@
 import type { OAuthClientProvider, SdkLogger } from "@modelcontextprotocol/client";
 import { log } from "../../../core/system/log.ts";
-import type { CredentialStore } from "./login.ts";
+import type { Login } from "./login.ts";
+
+type CredentialStore = Pick<Login, "read" | "update">;
 
 /** The SDK would write to the console, which is the host's screen. */
-export const sdkLogger: SdkLogger = {
-  warn: (message) => log(String(message)),
-};
+export const sdkLogger: SdkLogger = { warn: (message) => log(String(message)) };
 
 /** Sends and refreshes stored tokens. It never opens a browser: where that is needed, the request fails. */
 export function oauthProvider(store: CredentialStore, redirectUrl = "http://127.0.0.1/callback"): OAuthClientProvider {
