@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { isObject, type Json, parseJsonc } from "../../core/config/jsonc.ts";
+import { distinctBy } from "../../core/distinct.ts";
 import type { Project } from "../../core/project.ts";
 import { placesOf } from "../../core/prompts/places.ts";
 import { checkConfined } from "../../core/prompts/prompt-files.ts";
@@ -49,8 +50,9 @@ export function savedTeams(project: Project): SavedTeam[] {
   const places = [
     ...placesOf(project, [".belay/teams", ".omo/teams"]),
     { path: join(base, "teams"), fromRepository: false },
-  ].filter(({ path }, index, all) => existsSync(path) && all.findIndex((other) => other.path === path) === index);
-  const saved = places.flatMap(({ path, fromRepository }) =>
+  ];
+  const existing = distinctBy(places, ({ path }) => path).filter(({ path }) => existsSync(path));
+  const saved = existing.flatMap(({ path, fromRepository }) =>
     readdirSync(path).flatMap((name): SavedTeam[] => {
       const file = join(path, name, "config.json");
       const read = (): TeamSpec => readSpec(file, fromRepository ? project.root : undefined);

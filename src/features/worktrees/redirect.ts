@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import type { Belay } from "../../core/belay.ts";
-import type { DecisionOf, ToolCall } from "../../core/events.ts";
+import { type DecisionOf, type ToolCall, writesFiles } from "../../core/events.ts";
 import { contains, expandHome } from "../../core/system/paths.ts";
 import { namesMainTree } from "./folder-names.ts";
 import type { Worktree, Worktrees } from "./worktrees.ts";
@@ -32,8 +32,8 @@ export function redirect(
     args.patchText = call.args.patchText.replace(PATCHED_FILE, (_line, label, name) => label + moved(name));
 
   const paths = call.paths.map(moved);
-  const writes = ["edit", "write", "patch"].includes(call.kind);
-  const submodule = writes && submodules.find((name) => paths.some((path) => contains(join(folder, name), path)));
+  const submodule =
+    writesFiles(call) && submodules.find((name) => paths.some((path) => contains(join(folder, name), path)));
   if (submodule) return { deny: `${submodule} is a submodule, and changes to it cannot be merged from a worktree.` };
   return namesMainTree(call.command ?? "", belay.root, folder) ? { deny: stayInside(folder) } : { args, paths };
 }
