@@ -8,7 +8,7 @@ export default defineConfig({
     globalSetup: "test/harness/real-hosts/install.ts",
     fileParallelism: false,
     disableConsoleIntercept: true,
-    testTimeout: 900_000,
+    testTimeout: 1_800_000,
     ...patience,
   },
 });

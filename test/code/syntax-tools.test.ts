@@ -73,10 +73,11 @@ describe("structural search", () => {
     desk.refuses = () => false;
     await replace({ dryRun: true });
     expect((await replace()).replace(/^(\d)[a-z]{2} /gm, "$1 ")).toMatch(
-      /^Rewrote 3 places.*\na.py\n1 s = .*log\(\n2 {3}print\(s\)\)\n4 {5}log\(\n5 {7}2\)\nb.py\n1 log\(\n2 {3}4\)\nThat leaves/,
+      /^Rewrote 3 places.*\na.py\n1 s = .*log\(\n2 {3}print\(s\)\)\n4 {5}log\(\n5 {7}2\)\nb.py\n1 log\(\n2 {3}4\)\nSecond round: Preview of 1 place/,
     );
     expect(desk.read("a.py")).toBe("\uFEFFs = '😀'; log(\r\n  print(s))\r\nif s:\r\n    log(\r\n      2)\r\n");
     expect(desk.read("b.py")).toBe("log(\n  4)");
+    expect(await replace()).toMatch(/^Rewrote 1 place/);
   });
 });
 

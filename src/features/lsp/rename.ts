@@ -6,7 +6,7 @@ import { realPath } from "../../core/system/files.ts";
 import { contains } from "../../core/system/paths.ts";
 import { count } from "../../core/text.ts";
 import type { ToolResult } from "../../core/tools/tool.ts";
-import { changeFiles, type FileAccess } from "../edit/index.ts";
+import { changeFiles, type FileAccess, type Hit } from "../edit/index.ts";
 import { isInstalled } from "../syntax/index.ts";
 import { Questions } from "./questions.ts";
 import { pathOf, positionOf, type Target } from "./target.ts";
@@ -34,8 +34,19 @@ export async function rename(access: FileAccess, target: Target, newName: string
   const places = count([...edits.values()].flat().length, "place");
   const left = await questions.mentioning(target.name);
   const rest = left.length ? `\nThe word ${target.name} remains in ${names(left)}.` : "";
-  return { output: `Renamed ${target.name} to ${newName} in ${places}: ${names([...edits.keys()])}.${rest}`, diffs };
+  const aliases = aliasesIn(edits, target.name);
+  const kept = aliases.length ? `\nThese lines still go by the old name:\n${await access.list(aliases)}` : "";
+  const renamed = `Renamed ${target.name} to ${newName} in ${places}: ${names([...edits.keys()])}.`;
+  return { output: `${renamed}${rest}${kept}`, diffs };
 }
+
+/** Where a server keeps the old name beside the new, as in `export { next as old }`. */
+const aliasesIn = (edits: Map<string, TextEdit[]>, oldName: string): Hit[] =>
+  [...edits].flatMap(([file, list]) =>
+    list
+      .filter(({ newText }) => newText.split(/[\s:]+/).includes(oldName))
+      .map(({ range }) => ({ file, line: range.start.line + 1 })),
+  );
 
 function editsByFile({ changes = {}, documentChanges }: WorkspaceEdit): Map<string, TextEdit[]> {
   const listed = documentChanges?.map((change): [string, TextEdit[]] => {

@@ -6,7 +6,7 @@ import patternHelp from "./pattern.md";
 import { replace } from "./replace.ts";
 import { searchArguments, showMatches } from "./search.ts";
 
-const SUMMARY = "by syntax {pattern, lang, rewrite}";
+const SUMMARY = "by syntax {pattern, lang, paths, rewrite}";
 
 export const structural = defineFeature({
   name: "structural",
@@ -25,7 +25,7 @@ export const structural = defineFeature({
       defineTool({
         name: "ast_grep_replace",
         summary: SUMMARY,
-        description: `Rewrites code by its syntax, in all files or none. Changes are written only after a call has previewed them, whatever dryRun says. ${patternHelp}`,
+        description: `Rewrites code by its syntax, in all files or none. The first call only previews. Repeat it with dryRun false to write. ${patternHelp}`,
         input: z.object({
           ...searchArguments,
           rewrite: z.string().describe("The new code, which may use the pattern's variables"),

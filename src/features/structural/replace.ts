@@ -35,7 +35,6 @@ export async function replace(access: FileAccess, args: Search & { dryRun: boole
   const matches = [...files.values()].flat();
   const nested = found.length - matches.length;
   const extent = `${count(matches.length, "place")} in ${count(files.size, "file")}`;
-  const rest = nested ? `\nThat leaves ${count(nested, "place")} inside these; run it again for them.` : "";
 
   const id = digest(JSON.stringify(matches.map(({ file, text, replacement }) => [file, text, replacement?.text])));
   if (args.dryRun || !previews(access.context.session).delete(id)) {
@@ -48,7 +47,8 @@ export async function replace(access: FileAccess, args: Search & { dryRun: boole
     const next = args.dryRun
       ? "Nothing is written until you repeat the call with dryRun false."
       : "Not written yet, as you had not seen these changes. Send the same call again to write them.";
-    return `Preview of ${extent}. ${next}\n${listing}${rest}`;
+    const later = nested ? `\nThat leaves ${count(nested, "place")} inside these, for a second round.` : "";
+    return `Preview of ${extent}. ${next}\n${listing}${later}`;
   }
   const plans = [...files].map(([path, list]) => ({
     path,
@@ -57,6 +57,7 @@ export async function replace(access: FileAccess, args: Search & { dryRun: boole
   const diffs = await changeFiles(access.belay, access.context, plans);
   const changed: Hit[] = [];
   for (const { path: file, diff } of diffs) for (const line of await changedLinesOf(diff)) changed.push({ file, line });
+  const rest = nested ? `\nSecond round: ${await replace(access, { ...args, dryRun: true })}` : "";
   return { output: `Rewrote ${extent}.\n${await access.list(changed, LISTED)}${rest}`, diffs };
 }
 
