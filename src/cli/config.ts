@@ -13,7 +13,7 @@ import { readText } from "../core/system/files.ts";
 import { clip, printable } from "../core/text.ts";
 import { features } from "../features/index.ts";
 import { requireDirectory } from "./open-project.ts";
-import { examples, exitingWith, inProject } from "./options.ts";
+import { examples, inProject } from "./options.ts";
 import { paint } from "./paint.ts";
 
 const SECRET =
@@ -39,17 +39,16 @@ export default function define(command: Command): void {
   inProject(command.command("show", { isDefault: true }))
     .description("print each setting with its source, and the keys that have no effect")
     .option("--json", "print one JSON object")
-    .action(exitingWith(show));
+    .action(show);
   examples(command, "config show", "config show --json | jq .unused");
 }
 
-async function show({ directory, json }: { directory: string; json?: boolean }): Promise<number> {
+async function show({ directory, json }: { directory: string; json?: boolean }): Promise<void> {
   requireDirectory(directory);
   const { config } = new Project(directory, features);
   const settings = leaves(config.read({})).map((path) => settingAt(config, path));
   const unused = [...refusedKeys(config), ...unreadSections(config), ...unreadFiles(config)];
   console.log(json ? JSON.stringify({ settings, unused }) : paint(linesOf(settings, unused)));
-  return 0;
 }
 
 const leaves = (value: unknown, path: string[] = []): string[][] =>

@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { type Command, Option } from "commander";
 import { loadReports, Runs } from "../features/watch/index.ts";
 import { openProject } from "./open-project.ts";
-import { examples, exitingWith, inProject } from "./options.ts";
+import { examples, inProject } from "./options.ts";
 import { paint } from "./paint.ts";
 import { runNamed } from "./status.ts";
 
@@ -22,11 +22,11 @@ export default function define(command: Command): void {
     .addOption(new Option("--markdown", "as Markdown for a pull request").conflicts("html"))
     .option("--html", "as one web page, with a timeline of the agents")
     .option("-o, --output <file>", "write it to a file")
-    .action(exitingWith(report));
+    .action(report);
   examples(command, "report --html -o report.html", "report --markdown | gh pr comment -F -");
 }
 
-async function report({ directory, sessionId, output, ...form }: Options): Promise<number> {
+async function report({ directory, sessionId, output, ...form }: Options): Promise<void> {
   const project = openProject(directory);
   const run = sessionId ? runNamed(project, sessionId) : new Runs(project).latest();
   if (!run) throw new Error("There is nothing to report: Belay has not run in this project yet.");
@@ -39,5 +39,4 @@ async function report({ directory, sessionId, output, ...form }: Options): Promi
   }
   if (output) await writeFile(output, `${written()}\n`);
   else console.log(written());
-  return 0;
 }

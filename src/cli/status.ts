@@ -6,7 +6,7 @@ import type { Project } from "../core/project.ts";
 import { loadLiveView, loadReports, type Run, Runs } from "../features/watch/index.ts";
 import { UsageError } from "../hosts/driver.ts";
 import { openProject } from "./open-project.ts";
-import { examples, exitingWith, inProject } from "./options.ts";
+import { examples, inProject } from "./options.ts";
 import { paint } from "./paint.ts";
 import { onInterrupt } from "./terminal.ts";
 
@@ -33,11 +33,11 @@ export default function define(command: Command): void {
     .option("-w, --watch", "keep it up to date")
     .option("--session-id <id>", "this session; by default those at work, or else the latest")
     .addOption(new Option("--json", "print a list with the report of each session").conflicts("watch"))
-    .action(exitingWith(status));
+    .action(status);
   examples(command, "status --watch");
 }
 
-async function status({ directory, sessionId, watch, json }: Options): Promise<number> {
+async function status({ directory, sessionId, watch, json }: Options): Promise<void> {
   const project = openProject(directory);
   const runs = new Runs(project);
   /** The sessions at work, or else the latest. */
@@ -48,7 +48,7 @@ async function status({ directory, sessionId, watch, json }: Options): Promise<n
   if (json) {
     const { readReport } = await loadReports();
     console.log(JSON.stringify(shownIds().map((id) => readReport(project, id))));
-    return 0;
+    return;
   }
 
   const { Summary, statusLines, keepDrawing } = await loadLiveView();
@@ -66,7 +66,7 @@ async function status({ directory, sessionId, watch, json }: Options): Promise<n
   const first = frame();
   if (!watch) {
     console.log(paint(first));
-    return 0;
+    return;
   }
 
   const quit = new AbortController();
@@ -81,7 +81,6 @@ async function status({ directory, sessionId, watch, json }: Options): Promise<n
   const alive = setInterval(() => {}, 2 ** 30);
   await once(quit.signal, "abort");
   clearInterval(alive);
-  return 0;
 }
 
 function fullScreen(quit: AbortSignal): (lines: Line[]) => void {

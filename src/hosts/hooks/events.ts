@@ -1,7 +1,7 @@
 import { PromptRefused } from "../../core/belay.ts";
 import type { ToolCall } from "../../core/events.ts";
 import type { Session } from "../../core/session.ts";
-import { messageOf } from "../../core/text.ts";
+import { messageOf, paragraphs } from "../../core/text.ts";
 import type { HookAnswer, HookInput } from "./dialect.ts";
 import type { HookHost } from "./host.ts";
 import { answerPrompt, rolePrompt } from "./prompts.ts";
@@ -36,8 +36,8 @@ export class HookEvents {
     cancelled.addEventListener("abort", () => void host.belay.gate.turnEnded(session, { kind: "aborted" }));
     const { context = [], deny, block } = (await this.handlers[event]?.(session, input)) ?? {};
 
-    const outbox = host.outbox(session);
-    const additionalContext = context.filter(Boolean).join("\n\n");
+    const systemMessage = host.takeNotices(session);
+    const additionalContext = paragraphs(...context);
     const specific = deny
       ? { permissionDecision: "deny", permissionDecisionReason: deny }
       : additionalContext && { additionalContext };
@@ -45,8 +45,8 @@ export class HookEvents {
     return {
       ...(specific && { hookSpecificOutput: { hookEventName: event, ...specific } }),
       ...(block && { decision: "block", reason: block }),
-      ...(outbox.notices.length && { systemMessage: outbox.notices.splice(0).join("\n") }),
-      ...(deny && outbox.aborted && host.dialect.halt),
+      ...(systemMessage && { systemMessage }),
+      ...(deny && host.outbox(session).aborted && host.dialect.halt),
     };
   }
 
@@ -86,7 +86,7 @@ export class HookEvents {
       if (prompt.startsWith("<task-notification>")) return void (await this.host.working(session));
       return answerPrompt(this.host, session, prompt).catch((error) => {
         if (!(error instanceof PromptRefused)) throw error;
-        return { block: this.host.outbox(session).notices.splice(0).join("\n") };
+        return { block: this.host.takeNotices(session) };
       });
     },
     SubagentStart: async (session) => ({ context: [await this.host.belay.onPrompt(session, "")] }),

@@ -34,6 +34,10 @@ export class HookHost implements Host {
     this.outbox(session).notices.push(text);
   }
 
+  takeNotices(session: Session): string {
+    return this.outbox(session).notices.splice(0).join("\n");
+  }
+
   /** Takes effect at the session's next tool call. */
   async abort(session: Session): Promise<void> {
     this.outbox(session).aborted = true;

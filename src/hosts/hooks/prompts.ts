@@ -21,7 +21,7 @@ export async function answerPrompt(
   const isHosts = sign === "/" && !prefix && dialect.ownCommands.includes(name);
   const command = isHosts ? undefined : commandsOf(belay.kit).find((candidate) => candidate.name === name);
   const result = command ? await belay.onCommand(session, command, args) : { prompt: text };
-  if ("notice" in result) return { block: host.outbox(session).notices.splice(0).join("\n") };
+  if ("notice" in result) return { block: host.takeNotices(session) };
 
   host.outbox(session).aborted = false;
   const chosen = session.parent ? undefined : (command?.agent ?? requested);

@@ -30,13 +30,15 @@ interface Edit {
 
 const receipts = (): Records<Receipt> => new Store().records("opencode-install");
 
+const allFiles = (): string[] => [...mainFiles(), ...tuiFiles()];
+
 const read = (files: string[]): ConfigFile[] => files.map((file) => new ConfigFile(file));
 
 export const ownEntries = (config: ConfigFile): ConfigFile["entries"] =>
   belayEntries(config, receipts().get(config.file)?.spec);
 
 export function hasBelay(): boolean {
-  return [...mainFiles(), ...tuiFiles()].some((file) => {
+  return allFiles().some((file) => {
     try {
       return ownEntries(new ConfigFile(file)).length > 0;
     } catch {
@@ -50,7 +52,7 @@ export function preview(): Preview {
     changes: plannedEdits()
       .filter(({ before, after }) => before.text !== after.text)
       .map(({ before: { file }, receipt }) => `${existsSync(file) ? "Edit" : "Create"} ${file}: load ${receipt.spec}`),
-    incumbent: read([...mainFiles(), ...tuiFiles()]).find((config) => incumbentEntries(config).length)?.file,
+    incumbent: read(allFiles()).find((config) => incumbentEntries(config).length)?.file,
   };
 }
 
@@ -64,7 +66,7 @@ export async function install({ disableIncumbent }: InstallOptions): Promise<str
     }
     done.push(changes ? `Added Belay to ${after.file}.` : `Belay is already in ${after.file}.`);
   }
-  for (const config of disableIncumbent ? read([...mainFiles(), ...tuiFiles()]) : []) {
+  for (const config of disableIncumbent ? read(allFiles()) : []) {
     if (!incumbentEntries(config).length) continue;
     await save(withoutIncumbent(config));
     done.push(`Switched off oh-my-openagent in ${config.file}.`);
@@ -74,7 +76,7 @@ export async function install({ disableIncumbent }: InstallOptions): Promise<str
 
 export async function uninstall(): Promise<string> {
   const done: string[] = [];
-  for (const before of read([...mainFiles(), ...tuiFiles()])) {
+  for (const before of read(allFiles())) {
     const { file, text } = before;
     const receipt = receipts().get(file);
     const restored = withIncumbent(before);
@@ -96,9 +98,8 @@ function plannedEdits(): Edit[] {
   const main = read(mainFiles());
   // OpenCode 1 moves these keys to tui.json by itself, but only while there is no such file.
   const willMove = main.some((config) => MOVED_TO_TUI.some((key) => config.at(key)));
-  return [configToEdit(main, "opencode.json"), configToEdit(read(tuiFiles()), willMove ? "tui.jsonc" : "tui.json")].map(
-    withBelay,
-  );
+  const tui = configToEdit(read(tuiFiles()), willMove ? "tui.jsonc" : "tui.json");
+  return [configToEdit(main, "opencode.json"), tui].map(withBelay);
 }
 
 const configToEdit = (configs: ConfigFile[], newName: string): ConfigFile =>

@@ -90,8 +90,6 @@ export function eventHook(belay: Belay, host: HostV1): Hooks["event"] {
           answer: (text) => host.call("POST", `/question/${id}/reply`, { answers: questions.map(() => [text]) }),
         });
       }
-      case "question.replied":
-        return belay.asks.close(event.properties.requestID);
       case "session.status": {
         const { status } = event.properties;
         // The host's own retry passes no hook that would start the clock again.
@@ -118,6 +116,8 @@ export function eventHook(belay: Belay, host: HostV1): Hooks["event"] {
       }
       case "permission.replied":
         if (event.properties.reply === "reject") belay.gate.refused(session);
+        return belay.asks.close(event.properties.requestID);
+      case "question.replied":
         return belay.asks.close(event.properties.requestID);
       case "question.rejected":
         belay.asks.close(event.properties.requestID);
