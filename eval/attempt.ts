@@ -5,7 +5,7 @@ import { rgPath } from "@vscode/ripgrep";
 import { withinLimit } from "../src/core/dispatcher.ts";
 import { packageRoot } from "../src/core/system/paths.ts";
 import { runProgram } from "../src/core/system/processes.ts";
-import { messageOf } from "../src/core/text.ts";
+import { messageOf } from "../src/core/util/text.ts";
 import { Sandbox } from "../src/demo/sandbox.ts";
 import { Api } from "../src/hosts/opencode/api.ts";
 import { pluginSpec, serve } from "../src/hosts/opencode/server.ts";

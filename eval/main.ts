@@ -1,6 +1,6 @@
 import { Option, program } from "commander";
 import { parseModel } from "../src/core/session.ts";
-import { messageOf } from "../src/core/text.ts";
+import { messageOf } from "../src/core/util/text.ts";
 import { type Access, relayedModel, userModel } from "./access.ts";
 import { type Attempt, attempt, SIDES, type Side } from "./attempt.ts";
 import { Relay } from "./relay.ts";

@@ -10,7 +10,7 @@ import type { Line } from "../core/feature.ts";
 import { muted, plain, strong } from "../core/lines.ts";
 import { Project } from "../core/project.ts";
 import { readText } from "../core/system/files.ts";
-import { clip, printable } from "../core/text.ts";
+import { clip, printable } from "../core/util/text.ts";
 import { features } from "../features/index.ts";
 import { requireDirectory } from "./open-project.ts";
 import { examples, inProject } from "./options.ts";

@@ -1,6 +1,6 @@
 import { Argument, type Command } from "commander";
 import { isAlive } from "../core/system/owner.ts";
-import { printable } from "../core/text.ts";
+import { printable } from "../core/util/text.ts";
 import { describeGoal, type Goal, Goals, isUnfinished, RESUME_PROMPT, reportOn } from "../features/goal/index.ts";
 import { openProject } from "./open-project.ts";
 import { examples, exitingWith } from "./options.ts";

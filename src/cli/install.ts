@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { type Command, Option } from "commander";
 import { muted, strong } from "../core/lines.ts";
 import { packageRoot } from "../core/system/paths.ts";
-import { messageOf } from "../core/text.ts";
+import { messageOf } from "../core/util/text.ts";
 import { type HostDriver, type Preview, UsageError } from "../hosts/driver.ts";
 import { driverNamed, drivers, isOnPath } from "../hosts/index.ts";
 import { copyFolder, isTemporary, keepCopy, lastingRoot } from "../hosts/lasting-copy.ts";

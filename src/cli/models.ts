@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { HostAgent } from "../core/host.ts";
 import { type ModelRef, modelName } from "../core/session.ts";
-import { printable } from "../core/text.ts";
+import { printable } from "../core/util/text.ts";
 import { CATEGORY_AGENT, categoryNames, type Question, resolve, sameModel, Wishes } from "../features/models/index.ts";
 import { workerFor } from "../features/workers/index.ts";
 import { UsageError } from "../hosts/driver.ts";

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { describeProblem } from "../core/config/config.ts";
 import { Project } from "../core/project.ts";
-import { printable } from "../core/text.ts";
+import { printable } from "../core/util/text.ts";
 import { features } from "../features/index.ts";
 import { UsageError } from "../hosts/driver.ts";
 

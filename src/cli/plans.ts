@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { printable } from "../core/text.ts";
+import { printable } from "../core/util/text.ts";
 import { Plans } from "../features/plans/index.ts";
 import { openProject } from "./open-project.ts";
 import { examples, inProject } from "./options.ts";

@@ -3,7 +3,7 @@ import { join, relative, resolve } from "node:path";
 import type { Command } from "commander";
 import type { Project } from "../core/project.ts";
 import { contains } from "../core/system/paths.ts";
-import { printable } from "../core/text.ts";
+import { printable } from "../core/util/text.ts";
 import { Rulebook, switchedOffBy, type Verdict } from "../features/rules/index.ts";
 import { openProject } from "./open-project.ts";
 import { examples, exitingWith, inProject } from "./options.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Project } from "../core/project.ts";
-import { printable } from "../core/text.ts";
 import type { Trustable } from "../core/trust.ts";
+import { printable } from "../core/util/text.ts";
 import { openProject } from "./open-project.ts";
 import { examples, exitingWith, inProject } from "./options.ts";
 import { confirm } from "./terminal.ts";

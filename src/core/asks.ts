@@ -1,7 +1,7 @@
 import type { Belay } from "./belay.ts";
 import type { Ask } from "./events.ts";
 import type { Session } from "./session.ts";
-import { clip } from "./text.ts";
+import { clip } from "./util/text.ts";
 
 /** The permission prompts and questions that the host is showing the user, by the host's id for them. */
 export class Asks {

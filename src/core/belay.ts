@@ -13,8 +13,8 @@ import { type ModelRef, modelName, Session } from "./session.ts";
 import { Store } from "./store/store.ts";
 import { log } from "./system/log.ts";
 import { stateFolder } from "./system/paths.ts";
-import { messageOf } from "./text.ts";
 import { Calls } from "./tools/calls.ts";
+import { messageOf } from "./util/text.ts";
 
 /** A guard turned the user's prompt down, and the user has been told why. */
 export class PromptRefused extends Error {}

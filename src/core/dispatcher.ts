@@ -1,7 +1,7 @@
 import type { DecisionOf, EventName, EventOf } from "./events.ts";
 import type { Hook } from "./feature.ts";
 import { log } from "./system/log.ts";
-import { messageOf } from "./text.ts";
+import { messageOf } from "./util/text.ts";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 

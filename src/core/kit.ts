@@ -1,12 +1,12 @@
 import type { Belay } from "./belay.ts";
 import { coreSettings } from "./config/schema.ts";
-import { distinct } from "./distinct.ts";
 import type { Agent, Command, Feature, FeatureParts, Hook, Team } from "./feature.ts";
 import { handOffId } from "./hand-off.ts";
 import type { ModelRef, Session } from "./session.ts";
-import { messageOf } from "./text.ts";
 import { gatewayTool } from "./tools/gateway.ts";
 import type { Tool } from "./tools/tool.ts";
+import { distinct } from "./util/distinct.ts";
+import { messageOf } from "./util/text.ts";
 
 /** What the features offer a host, less what the config disables. An adapter registers it. */
 export class Kit {

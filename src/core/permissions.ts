@@ -6,8 +6,8 @@ import type { PermissionRule } from "./feature.ts";
 import type { Project } from "./project.ts";
 import { contains } from "./system/paths.ts";
 import { parseShell } from "./system/shell-syntax.ts";
-import { matchesWildcard } from "./text.ts";
 import type { PermissionRequest } from "./tools/tool.ts";
+import { matchesWildcard } from "./util/text.ts";
 
 export interface Ask {
   action: string;

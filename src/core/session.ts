@@ -1,6 +1,6 @@
-import { oncePer } from "./once-per.ts";
 import { Silence } from "./silence.ts";
 import type { Tree } from "./tree.ts";
+import { oncePer } from "./util/once-per.ts";
 
 export interface ModelRef {
   provider: string;

@@ -4,7 +4,7 @@ import { lstat, readdir, readlink } from "node:fs/promises";
 import { join } from "node:path";
 import { git } from "./system/git.ts";
 import { contains, stateFolder } from "./system/paths.ts";
-import { digest } from "./text.ts";
+import { digest } from "./util/text.ts";
 
 const SKIPPED_FOLDERS = new Set([".git", ".hg", ".svn", "node_modules", ".venv", "__pycache__"]);
 const MAX_FILES_OUTSIDE_GIT = 200_000;

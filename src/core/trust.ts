@@ -1,5 +1,5 @@
 import type { Records, Store } from "./store/store.ts";
-import { digest } from "./text.ts";
+import { digest } from "./util/text.ts";
 
 /** Something in a repository that would make Belay run a program or send data. */
 export interface Trustable {

@@ -1,4 +1,4 @@
-import { suggest } from "../core/text.ts";
+import { suggest } from "../core/util/text.ts";
 import { claude } from "./claude/driver.ts";
 import { codex } from "./codex/driver.ts";
 import { type HostDriver, UsageError } from "./driver.ts";

@@ -5,7 +5,7 @@ import type { Project } from "../../core/project.ts";
 import { Store } from "../../core/store/store.ts";
 import { leftoverProcesses } from "../../core/system/leftovers.ts";
 import { ancestors, stateFolder } from "../../core/system/paths.ts";
-import { clip, messageOf } from "../../core/text.ts";
+import { clip, messageOf } from "../../core/util/text.ts";
 import { trustablesOf } from "../trust.ts";
 
 export function checkStore(): Finding[] {

@@ -4,7 +4,7 @@ import { coreSettings } from "../../core/config/schema.ts";
 import type { Finding, Line } from "../../core/feature.ts";
 import type { Survey } from "../../core/host.ts";
 import { muted, plain, strong } from "../../core/lines.ts";
-import { count, messageOf, printable } from "../../core/text.ts";
+import { count, messageOf, printable } from "../../core/util/text.ts";
 import { features } from "../../features/index.ts";
 import type { Checkup } from "../../hosts/driver.ts";
 import { drivers, isOnPath } from "../../hosts/index.ts";

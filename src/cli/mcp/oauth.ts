@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { Argument, type Command } from "commander";
 import type { Project } from "../../core/project.ts";
-import { printable } from "../../core/text.ts";
+import { printable } from "../../core/util/text.ts";
 import { Catalog, expanded, Login, loadSignIn, type Server } from "../../features/mcp/index.ts";
 import { UsageError } from "../../hosts/driver.ts";
 import { openProject } from "../open-project.ts";

@@ -1,5 +1,5 @@
 import type { Project } from "../../core/project.ts";
-import { messageOf } from "../../core/text.ts";
+import { messageOf } from "../../core/util/text.ts";
 import { Goals } from "../../features/goal/index.ts";
 import { describeMerge, merge, type Worktree, Worktrees, worktreeSettings } from "../../features/worktrees/index.ts";
 import { type HostDriver, UsageError } from "../../hosts/driver.ts";

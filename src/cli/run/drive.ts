@@ -5,7 +5,7 @@ import type { Project } from "../../core/project.ts";
 import { type ModelRef, parseModel } from "../../core/session.ts";
 import type { JournalEntry } from "../../core/store/journal.ts";
 import { log } from "../../core/system/log.ts";
-import { clip, messageOf } from "../../core/text.ts";
+import { clip, messageOf } from "../../core/util/text.ts";
 import { agentSettings } from "../../features/agents/index.ts";
 import { limitRun } from "../../features/budgets/index.ts";
 import { Goals, goalSettings, handoverPrompt, isUnfinished, RESUME_PROMPT } from "../../features/goal/index.ts";

@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import type { JournalEntry } from "../../core/store/journal.ts";
-import { clip, printable } from "../../core/text.ts";
+import { clip, printable } from "../../core/util/text.ts";
 import { describeResult } from "../../features/goal/index.ts";
 
 type Colour = "dim" | "green" | "red" | "yellow";

@@ -3,7 +3,7 @@ import { type Command, Option } from "commander";
 import { coreSettings } from "../../core/config/schema.ts";
 import type { Project } from "../../core/project.ts";
 import { runShell } from "../../core/system/processes.ts";
-import { printable } from "../../core/text.ts";
+import { printable } from "../../core/util/text.ts";
 import { describeGoal, type Goal, Goals, isUnfinished } from "../../features/goal/index.ts";
 import { reportOnPlan } from "../../features/plans/index.ts";
 import { UsageError } from "../../hosts/driver.ts";

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { Feature } from "../feature.ts";
 import { readText } from "../system/files.ts";
-import { messageOf } from "../text.ts";
 import type { Trust, Trustable } from "../trust.ts";
+import { messageOf } from "../util/text.ts";
 import { isObject, type Json, type JsoncDocument, JsoncError, parseJsonc } from "./jsonc.ts";
 import { pruneInvalid, UNCOMPILED, valueAt } from "./prune.ts";
 import { coreSettings, mergeShapes, type Settings, type Shape } from "./schema.ts";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import type { Belay } from "../belay.ts";
 import { checkConfined } from "../prompts/prompt-files.ts";
 import { readText } from "../system/files.ts";
-import { messageOf } from "../text.ts";
+import { expandHome } from "../system/paths.ts";
+import { messageOf } from "../util/text.ts";
 import { valueAt } from "./prune.ts";
 import type { Source } from "./sources.ts";
 
@@ -25,9 +25,7 @@ export function promptSetting(belay: Belay, key: string[]): string | undefined {
 
 /** The file that a setting names, from the folder of its config file or else from the project. Throws if there is none. */
 export function fileNamed(path: string, { file, project }: Source, directory: string): string {
-  const found = [dirname(file), project ?? directory]
-    .map((from) => resolve(from, path.replace(/^~(?=\/)/, homedir())))
-    .find(existsSync);
+  const found = [dirname(file), project ?? directory].map((from) => resolve(from, expandHome(path))).find(existsSync);
   if (!found) throw new Error(`there is no file ${path}`);
   // A repository must not have the user's other files sent to a model.
   if (project) checkConfined(project, found);

@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { suggest } from "../text.ts";
+import { suggest } from "../util/text.ts";
 import { isObject, type Json, type KeyPath } from "./jsonc.ts";
 import { jsonSchemaOf } from "./schema.ts";
 

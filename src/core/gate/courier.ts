@@ -3,6 +3,7 @@ import type { Host } from "../host.ts";
 import type { Project } from "../project.ts";
 import { perSession, type Session } from "../session.ts";
 import { log } from "../system/log.ts";
+import { Queue } from "../util/queue.ts";
 import { newId, type StoredMail } from "./inbox.ts";
 import { markOwn } from "./marking.ts";
 
@@ -14,7 +15,7 @@ const idsOf = (mail: StoredMail[]): string[] => mail.map(({ id }) => id);
 /** Carries mail and open work into a session, once the gate has said that it may go. */
 export class Courier {
   /** Deliveries run one after another, so mail keeps its order. */
-  private readonly queue = perSession(() => ({ last: Promise.resolve<unknown>(undefined) }));
+  private readonly queue = perSession(() => new Queue());
   /** The ids of mail that went into a tool's result, which the host may not have stored yet. */
   private readonly handed = perSession((): string[] => []);
 
@@ -98,10 +99,7 @@ export class Courier {
   }
 
   private inTurn<T>(session: Session, deliver: () => Promise<T>): Promise<T> {
-    const queue = this.queue(session);
-    const delivery = queue.last.then(() => this.dropArrived(session)).then(deliver);
-    queue.last = delivery.catch(() => {});
-    return delivery;
+    return this.queue(session).add(() => this.dropArrived(session).then(deliver));
   }
 
   /** Forgets the mail in doubt that the history shows. */

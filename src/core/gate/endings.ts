@@ -5,7 +5,7 @@ import type { Project } from "../project.ts";
 import type { ModelRef, Session } from "../session.ts";
 import { prune } from "../store/prune.ts";
 import { log } from "../system/log.ts";
-import { messageOf } from "../text.ts";
+import { messageOf } from "../util/text.ts";
 import type { Lane } from "./lane.ts";
 
 const ABORT_LIMIT_MS = 5000;

@@ -5,7 +5,7 @@ import type { Attachment, Host } from "../host.ts";
 import type { Project } from "../project.ts";
 import { perSession, type Session } from "../session.ts";
 import { log } from "../system/log.ts";
-import { messageOf } from "../text.ts";
+import { messageOf } from "../util/text.ts";
 import { Courier } from "./courier.ts";
 import { Endings } from "./endings.ts";
 import { Lane } from "./lane.ts";

@@ -1,4 +1,4 @@
-import { count } from "../text.ts";
+import { count } from "../util/text.ts";
 
 export interface RoundLimits {
   max_rounds: number;

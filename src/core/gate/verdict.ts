@@ -1,5 +1,5 @@
 import type { OpenWork, Outcome } from "../events.ts";
-import { clip } from "../text.ts";
+import { clip } from "../util/text.ts";
 import type { Ending } from "./lane.ts";
 
 /** Why a session that will not be continued comes to rest. `limit` is the one that it ran into, if any. */

@@ -1,6 +1,6 @@
 import type { Session } from "../session.ts";
 import type { Records, Store } from "../store/store.ts";
-import { digest } from "../text.ts";
+import { digest } from "../util/text.ts";
 
 /** The same for two texts that differ only in white space. */
 export const contentKey = (text: string): string => digest(text.trim().replace(/\s+/g, " ")).slice(0, 16);

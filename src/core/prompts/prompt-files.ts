@@ -2,7 +2,7 @@ import { readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join, relative, sep } from "node:path";
 import { readText } from "../system/files.ts";
 import { contains } from "../system/paths.ts";
-import { messageOf } from "../text.ts";
+import { messageOf } from "../util/text.ts";
 import { type Markdown, parseFrontMatter } from "./front-matter.ts";
 
 const MAX_BYTES = 2_000_000;

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { contains } from "../system/paths.ts";
-import { digest } from "../text.ts";
+import { digest } from "../util/text.ts";
 
 const SCRIPT = /\.(sh|bash|zsh|py|rb|pl|php|[cm]?[jt]s)$/;
 

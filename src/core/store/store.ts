@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { stateFolder } from "../system/paths.ts";
-import { messageOf } from "../text.ts";
+import { messageOf } from "../util/text.ts";
 import { Bells } from "./bells.ts";
 import { Database, type Value } from "./database.ts";
 

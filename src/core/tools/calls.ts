@@ -4,7 +4,7 @@ import { isObject } from "../config/jsonc.ts";
 import { contextOf, type Sourced } from "../context.ts";
 import type { ToolCall } from "../events.ts";
 import type { Session } from "../session.ts";
-import { clip } from "../text.ts";
+import { clip } from "../util/text.ts";
 import { Changes } from "./changes.ts";
 import { GATEWAY } from "./gateway.ts";
 import { runTool } from "./run.ts";

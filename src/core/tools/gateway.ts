@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { isObject } from "../config/jsonc.ts";
-import { fill, suggest } from "../text.ts";
+import { groupBy } from "../util/group-by.ts";
+import { fill, suggest } from "../util/text.ts";
 import description from "./gateway.md";
 import { argumentsIn, openArguments } from "./open-arguments.ts";
 import { inputSchemaOf } from "./run.ts";
@@ -8,15 +9,16 @@ import { defineTool, type Tool, type ToolContext, type ToolResult } from "./tool
 
 export const GATEWAY = "belay";
 
+const namesOf = (tools: Tool[]): string[] => tools.map(({ name }) => name);
+
 /** One listed tool that stands for all the rarely used ones, so that their schemas cost nothing until needed. */
 export function gatewayTool(
   tools: Tool[],
   call: (tool: Tool, args: unknown, context: ToolContext) => Promise<ToolResult>,
 ): Tool {
   // Tools that share a summary share a line.
-  const lines = new Map<string | undefined, string[]>();
-  for (const { name, summary } of tools) lines.set(summary, [...(lines.get(summary) ?? []), name]);
-  const index = [...lines].map(([summary, names]) => `${names.join(", ")}: ${summary}`).join("\n");
+  const lines = [...groupBy(tools, ({ summary }) => summary)];
+  const index = lines.map(([summary, group]) => `${namesOf(group).join(", ")}: ${summary}`).join("\n");
 
   return defineTool({
     name: GATEWAY,
@@ -26,7 +28,7 @@ export function gatewayTool(
     async execute({ tool: name, args, help }, context) {
       const tool =
         tools.find((candidate) => candidate.name === name) ?? tools.flatMap((other) => other.member?.(name) ?? [])[0];
-      if (!tool) throw new Error(`There is no tool "${name}". ${suggest(name, [...lines.values()].flat())}`);
+      if (!tool) throw new Error(`There is no tool "${name}". ${suggest(name, namesOf(tools))}`);
       if (help) return `${tool.description.trim()}\nArguments: ${JSON.stringify(inputSchemaOf(tool))}`;
       await context.permit({ kind: "tool", name });
       return call(tool, args ?? {}, context);

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { jsonSchemaOf } from "../config/schema.ts";
-import { oncePer } from "../once-per.ts";
+import { oncePer } from "../util/once-per.ts";
 import type { Tool, ToolContext, ToolResult } from "./tool.ts";
 
 /** A tool's arguments as JSON Schema, without the parts that cost tokens and tell a model nothing. */

@@ -2,7 +2,7 @@ import type { Belay } from "../../core/belay.ts";
 import { fileNamed } from "../../core/config/prompt-setting.ts";
 import type { Agent } from "../../core/feature.ts";
 import { PromptFiles } from "../../core/prompts/prompt-files.ts";
-import { messageOf } from "../../core/text.ts";
+import { messageOf } from "../../core/util/text.ts";
 import { agentFrom } from "../claude-code/index.ts";
 
 /** The agents of the files that `agent_definitions` lists, from the strongest config first. */

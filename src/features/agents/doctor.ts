@@ -2,7 +2,7 @@ import { coreSettings } from "../../core/config/schema.ts";
 import type { Finding } from "../../core/feature.ts";
 import type { HostAgent, Survey } from "../../core/host.ts";
 import type { Project } from "../../core/project.ts";
-import { suggest } from "../../core/text.ts";
+import { suggest } from "../../core/util/text.ts";
 import { categoryNames } from "../models/index.ts";
 import { agentSettings } from "./settings.ts";
 

@@ -5,7 +5,7 @@ import type { Access, Hook } from "../../core/feature.ts";
 import type { Session } from "../../core/session.ts";
 import { realPath } from "../../core/system/files.ts";
 import { contains } from "../../core/system/paths.ts";
-import { clip, matchesWildcard } from "../../core/text.ts";
+import { clip, matchesWildcard } from "../../core/util/text.ts";
 import { modelSettings } from "../models/index.ts";
 import { writingPart } from "./read-only-shell.ts";
 import { accessOf, delegation, noteBriefing } from "./roles.ts";

@@ -1,9 +1,9 @@
 import type { Belay } from "../../core/belay.ts";
 import { promptSetting } from "../../core/config/prompt-setting.ts";
 import { coreSettings } from "../../core/config/schema.ts";
-import { distinct } from "../../core/distinct.ts";
 import type { Agent, AgentChanges, PermissionRule, Team } from "../../core/feature.ts";
-import { paragraphs } from "../../core/text.ts";
+import { distinct } from "../../core/util/distinct.ts";
+import { paragraphs } from "../../core/util/text.ts";
 import { CATEGORY_AGENT, Wishes } from "../models/index.ts";
 import { ROLES, type Role } from "./roster.ts";
 import { agentSettings, type Override } from "./settings.ts";

@@ -3,7 +3,7 @@ import { totalTokens } from "../../core/events.ts";
 import { defineFeature, type Hook } from "../../core/feature.ts";
 import { perSession, type Session } from "../../core/session.ts";
 import { log } from "../../core/system/log.ts";
-import { count } from "../../core/text.ts";
+import { count } from "../../core/util/text.ts";
 import { budgetSettings, DEFAULT_MAX_COST, LIMIT_KEYS, type Limits, limitsOf } from "./limits.ts";
 
 export { type Limits, limitRun } from "./limits.ts";

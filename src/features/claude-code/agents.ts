@@ -4,7 +4,7 @@ import type { Agent } from "../../core/feature.ts";
 import { placesOf } from "../../core/prompts/places.ts";
 import { type PromptFile, PromptFiles } from "../../core/prompts/prompt-files.ts";
 import type { ModelRef } from "../../core/session.ts";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/util/text.ts";
 import {
   type ClaudePlugin,
   claudeVariables,

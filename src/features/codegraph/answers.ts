@@ -1,6 +1,6 @@
-import { groupBy } from "../../core/group-by.ts";
 import { contains } from "../../core/system/paths.ts";
-import { count } from "../../core/text.ts";
+import { groupBy } from "../../core/util/group-by.ts";
+import { count } from "../../core/util/text.ts";
 import type { FileAccess } from "../edit/index.ts";
 import { isInstalled } from "../syntax/index.ts";
 import type { Graph, Vertex } from "./graph.ts";

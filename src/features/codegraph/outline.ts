@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { clip, count } from "../../core/text.ts";
+import { clip, count } from "../../core/util/text.ts";
 import type { FileAccess } from "../edit/index.ts";
 import { type Definition, sourceFiles, symbolExtensions, symbolsInFiles } from "../syntax/index.ts";
 

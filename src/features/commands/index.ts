@@ -1,6 +1,6 @@
 import type { Belay } from "../../core/belay.ts";
 import { type Command, defineFeature } from "../../core/feature.ts";
-import { clip, fill } from "../../core/text.ts";
+import { clip, fill } from "../../core/util/text.ts";
 import { expand, isHostsOwn, libraryOf, type Skill, skillText } from "../skills/index.ts";
 import delegate from "./delegate.md";
 

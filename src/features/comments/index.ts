@@ -3,7 +3,7 @@ import type { Belay } from "../../core/belay.ts";
 import { section } from "../../core/config/schema.ts";
 import { defineFeature, type Hook } from "../../core/feature.ts";
 import { perSession } from "../../core/session.ts";
-import { clip, fill } from "../../core/text.ts";
+import { clip, fill } from "../../core/util/text.ts";
 import notice from "./notice.md";
 
 const MAX_LISTED = 8;

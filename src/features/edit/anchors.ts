@@ -1,8 +1,8 @@
 import type { Belay } from "../../core/belay.ts";
-import { groupBy } from "../../core/group-by.ts";
 import type { Session } from "../../core/session.ts";
 import { readBytes } from "../../core/system/files.ts";
-import { count } from "../../core/text.ts";
+import { groupBy } from "../../core/util/group-by.ts";
+import { count } from "../../core/util/text.ts";
 import { usesAnchors } from "./settings.ts";
 import { leadingAnchor } from "./tags.ts";
 import type { View } from "./view.ts";

@@ -1,4 +1,4 @@
-import { messageOf } from "../../core/text.ts";
+import { messageOf } from "../../core/util/text.ts";
 import { blockEnd } from "../syntax/index.ts";
 import { toText } from "./document.ts";
 import { Refusal } from "./refusal.ts";

@@ -1,7 +1,7 @@
 import type { Belay } from "../../core/belay.ts";
 import { readBytes, realPath } from "../../core/system/files.ts";
-import { messageOf } from "../../core/text.ts";
 import type { ToolContext } from "../../core/tools/tool.ts";
+import { messageOf } from "../../core/util/text.ts";
 import { unifiedDiff } from "./diff.ts";
 import { BOM } from "./document.ts";
 import { withLocks } from "./lock.ts";

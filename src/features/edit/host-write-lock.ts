@@ -3,7 +3,7 @@ import { writesFiles } from "../../core/events.ts";
 import type { Hook } from "../../core/feature.ts";
 import { perSession, type Session } from "../../core/session.ts";
 import { realPath } from "../../core/system/files.ts";
-import { messageOf } from "../../core/text.ts";
+import { messageOf } from "../../core/util/text.ts";
 import { lock, unlock } from "./lock.ts";
 
 interface Write {

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Belay } from "../../core/belay.ts";
-import { fill, messageOf } from "../../core/text.ts";
 import { defineTool, type Tool, type ToolContext, type ToolResult } from "../../core/tools/tool.ts";
+import { fill, messageOf } from "../../core/util/text.ts";
 import { measureBlocks } from "./blocks.ts";
 import { reviseByAnchors } from "./by-anchors.ts";
 import { reviseByText } from "./by-text.ts";

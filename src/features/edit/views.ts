@@ -2,7 +2,7 @@ import type { Project } from "../../core/project.ts";
 import type { Session } from "../../core/session.ts";
 import type { Records } from "../../core/store/store.ts";
 import { realPath } from "../../core/system/files.ts";
-import { digest } from "../../core/text.ts";
+import { digest } from "../../core/util/text.ts";
 import { View } from "./view.ts";
 
 /** For all sessions of a process together. The anchors of a view that is dropped are refused. */

@@ -3,7 +3,7 @@ import type { Belay } from "../../core/belay.ts";
 import type { Hook } from "../../core/feature.ts";
 import type { Session } from "../../core/session.ts";
 import { readBytes } from "../../core/system/files.ts";
-import { digest, messageOf } from "../../core/text.ts";
+import { digest, messageOf } from "../../core/util/text.ts";
 import { viewIfText } from "./anchors.ts";
 import { refusePastedAnchors } from "./by-anchors.ts";
 import { anchorRead } from "./read-enhancer.ts";

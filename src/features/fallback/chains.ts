@@ -1,7 +1,7 @@
 import type { Belay } from "../../core/belay.ts";
-import { distinctBy } from "../../core/distinct.ts";
-import { oncePer } from "../../core/once-per.ts";
 import { type ModelRef, modelName } from "../../core/session.ts";
+import { distinctBy } from "../../core/util/distinct.ts";
+import { oncePer } from "../../core/util/once-per.ts";
 import { type Choice, modelChoices, type Need } from "../models/index.ts";
 import { type Policy, policyOf } from "./settings.ts";
 

@@ -3,7 +3,7 @@ import type { ModelError } from "../../core/events.ts";
 import type { Hook } from "../../core/feature.ts";
 import { type ModelRef, modelName, perSession, type Session } from "../../core/session.ts";
 import { stallWatch } from "../../core/stall-watch.ts";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/util/text.ts";
 import { type Need, sameModel } from "../models/index.ts";
 import { chainsOf } from "./chains.ts";
 

@@ -3,7 +3,7 @@ import type { OpenWork, Outcome } from "../../core/events.ts";
 import type { Hook } from "../../core/feature.ts";
 import { perSession, type Session } from "../../core/session.ts";
 import { slashedRoute } from "../../core/system/paths.ts";
-import { clip, fill, paragraphs } from "../../core/text.ts";
+import { clip, fill, paragraphs } from "../../core/util/text.ts";
 import briefPrompt from "./brief.md";
 import { describeResult, type Evidence } from "./check.ts";
 import { PAUSED_NOTICE } from "./commands.ts";

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/util/text.ts";
 import { describeResult } from "./check.ts";
 import type { Criterion, Goal } from "./goals.ts";
 

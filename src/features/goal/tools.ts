@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Belay } from "../../core/belay.ts";
-import { fill, paragraphs } from "../../core/text.ts";
 import { defineTool, type Tool, type ToolContext } from "../../core/tools/tool.ts";
+import { fill, paragraphs } from "../../core/util/text.ts";
 import { type Goal, Goals } from "./goals.ts";
 import { describeGoal } from "./report.ts";
 import updateDescription from "./update-goal.md";

@@ -1,8 +1,8 @@
 import type { Belay } from "../../core/belay.ts";
 import type { ToolCall } from "../../core/events.ts";
 import type { Session } from "../../core/session.ts";
-import { fill } from "../../core/text.ts";
 import { fingerprint } from "../../core/tree.ts";
+import { fill } from "../../core/util/text.ts";
 import { type Evidence, runCheck, usefulEnd } from "./check.ts";
 import { type Criterion, type Goal, Goals } from "./goals.ts";
 import proposeAgain from "./propose-again.md";

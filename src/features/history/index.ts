@@ -4,8 +4,8 @@ import type { Belay } from "../../core/belay.ts";
 import { defineFeature } from "../../core/feature.ts";
 import type { StoredSession, TranscriptMessage } from "../../core/host.ts";
 import { contains } from "../../core/system/paths.ts";
-import { clip, count, escapeRegExp, paragraphs } from "../../core/text.ts";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
+import { clip, count, escapeRegExp, paragraphs } from "../../core/util/text.ts";
 import { describeTodos } from "../todos/index.ts";
 
 const summary = "past sessions, by {session_id} or {query}";

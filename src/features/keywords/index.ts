@@ -3,7 +3,7 @@ import type { Belay } from "../../core/belay.ts";
 import { nameList, section } from "../../core/config/schema.ts";
 import { defineFeature, type Hook } from "../../core/feature.ts";
 import type { Project } from "../../core/project.ts";
-import { fill } from "../../core/text.ts";
+import { fill } from "../../core/util/text.ts";
 import { Goals, PAUSED_NOTICE } from "../goal/index.ts";
 import { asksFor, type Keyword } from "./phrases.ts";
 import ultrawork from "./ultrawork.md";

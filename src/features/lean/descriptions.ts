@@ -1,4 +1,4 @@
-import { fill } from "../../core/text.ts";
+import { fill } from "../../core/util/text.ts";
 import bash from "./tools/bash.md";
 import edit from "./tools/edit.md";
 import editTolerant from "./tools/edit-tolerant.md";

@@ -3,7 +3,7 @@ import type { FileChange } from "../../core/events.ts";
 import type { Hook } from "../../core/feature.ts";
 import { perSession } from "../../core/session.ts";
 import { realPath } from "../../core/system/files.ts";
-import { count } from "../../core/text.ts";
+import { count } from "../../core/util/text.ts";
 import { formatHits } from "../edit/index.ts";
 import { Backlog } from "./backlog.ts";
 import { LanguageServers } from "./language-servers.ts";

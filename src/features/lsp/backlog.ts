@@ -1,7 +1,7 @@
 import { withinLimit } from "../../core/dispatcher.ts";
 import type { FileChange } from "../../core/events.ts";
 import { readText } from "../../core/system/files.ts";
-import { messageOf } from "../../core/text.ts";
+import { messageOf } from "../../core/util/text.ts";
 import type { Changed, Findings } from "./new-errors.ts";
 
 interface Run {

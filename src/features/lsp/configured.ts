@@ -6,8 +6,8 @@ import { coreSettings } from "../../core/config/schema.ts";
 import { openCodeConfigFolder } from "../../core/config/sources.ts";
 import type { Project } from "../../core/project.ts";
 import { readText } from "../../core/system/files.ts";
-import { clip, messageOf } from "../../core/text.ts";
 import type { Trustable } from "../../core/trust.ts";
+import { clip, messageOf } from "../../core/util/text.ts";
 import { ALIASES, SERVERS, type Server } from "./servers.ts";
 import { lspSettings, serverSettings } from "./settings.ts";
 

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import type { Diagnostic } from "vscode-languageserver-protocol";
-import { count, messageOf } from "../../core/text.ts";
+import { count, messageOf } from "../../core/util/text.ts";
 import type { FileAccess } from "../edit/index.ts";
 import { sourceFiles } from "../syntax/index.ts";
 import { configuredServers } from "./configured.ts";

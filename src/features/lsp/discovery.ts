@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { delimiter, dirname, extname, isAbsolute, join, relative, resolve } from "node:path";
 import which from "which";
-import { distinctBy } from "../../core/distinct.ts";
 import type { Project } from "../../core/project.ts";
 import { ancestors, contains } from "../../core/system/paths.ts";
-import { digest } from "../../core/text.ts";
 import type { Trustable } from "../../core/trust.ts";
+import { distinctBy } from "../../core/util/distinct.ts";
+import { digest } from "../../core/util/text.ts";
 import { sourceFiles } from "../syntax/index.ts";
 import { configuredServers } from "./configured.ts";
 import type { Launch } from "./daemon/protocol.ts";

@@ -1,7 +1,7 @@
 import { basename, extname } from "node:path";
 import type { Project } from "../../core/project.ts";
 import type { Records } from "../../core/store/store.ts";
-import { suggest } from "../../core/text.ts";
+import { suggest } from "../../core/util/text.ts";
 import { configuredServers } from "./configured.ts";
 import { handles } from "./servers.ts";
 

@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
 import type { Diagnostic } from "vscode-languageserver-protocol";
-import { groupBy } from "../../core/group-by.ts";
+import { groupBy } from "../../core/util/group-by.ts";
 import { linesOf, messageText } from "./text.ts";
 
 const DIFF_LIMIT_MS = 300;

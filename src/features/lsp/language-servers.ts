@@ -1,8 +1,8 @@
 import type { Belay } from "../../core/belay.ts";
-import { distinctBy } from "../../core/distinct.ts";
 import type { Session } from "../../core/session.ts";
 import { unsupervisedEnv } from "../../core/system/processes.ts";
-import { digest } from "../../core/text.ts";
+import { distinctBy } from "../../core/util/distinct.ts";
+import { digest } from "../../core/util/text.ts";
 import { configuredServers } from "./configured.ts";
 import { askDaemon } from "./daemon/client.ts";
 import type { Launch, Task } from "./daemon/protocol.ts";

@@ -1,7 +1,7 @@
 import { dirname, relative, sep } from "node:path";
 import type { Diagnostic } from "vscode-languageserver-protocol";
 import { readText } from "../../core/system/files.ts";
-import { messageOf } from "../../core/text.ts";
+import { messageOf } from "../../core/util/text.ts";
 import { definitionsInText, sourceFiles } from "../syntax/index.ts";
 import type { Launch, Task } from "./daemon/protocol.ts";
 import type { LanguageServers } from "./language-servers.ts";

@@ -1,11 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { isAbsolute } from "node:path";
 import type { Position, TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
-import { distinctBy } from "../../core/distinct.ts";
 import { realPath } from "../../core/system/files.ts";
 import { contains } from "../../core/system/paths.ts";
-import { count } from "../../core/text.ts";
 import type { ToolResult } from "../../core/tools/tool.ts";
+import { distinctBy } from "../../core/util/distinct.ts";
+import { count } from "../../core/util/text.ts";
 import { changeFiles, type FileAccess, type Hit } from "../edit/index.ts";
 import { isInstalled } from "../syntax/index.ts";
 import { Questions } from "./questions.ts";

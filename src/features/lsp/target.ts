@@ -3,7 +3,7 @@ import type { Location, LocationLink, TextDocumentPositionParams } from "vscode-
 import * as z from "zod";
 import { readText } from "../../core/system/files.ts";
 import { pathOfUrl } from "../../core/system/paths.ts";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/util/text.ts";
 import { type FileAccess, type Hit, resolveAnchor } from "../edit/index.ts";
 import {
   type Definition,

@@ -1,5 +1,5 @@
 import type { Diagnostic } from "vscode-languageserver-protocol";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/util/text.ts";
 import type { Hit } from "../edit/index.ts";
 
 const SEVERITY_NAMES = ["", "error", "warning", "information", "hint"];

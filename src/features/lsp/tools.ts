@@ -1,8 +1,8 @@
 import type { Location, LocationLink } from "vscode-languageserver-protocol";
 import * as z from "zod";
 import type { Belay } from "../../core/belay.ts";
-import { count } from "../../core/text.ts";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
+import { count } from "../../core/util/text.ts";
 import { withAccess } from "../edit/index.ts";
 import { diagnose } from "./diagnose.ts";
 import { recordDecision } from "./installing.ts";

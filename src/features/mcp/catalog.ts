@@ -1,6 +1,6 @@
-import { distinct } from "../../core/distinct.ts";
 import type { Project } from "../../core/project.ts";
-import { suggest } from "../../core/text.ts";
+import { distinct } from "../../core/util/distinct.ts";
+import { suggest } from "../../core/util/text.ts";
 import { libraryOf, type Skill } from "../skills/index.ts";
 import { builtInServers } from "./built-in.ts";
 import type { Server } from "./server.ts";

@@ -17,7 +17,7 @@ import manifest from "../../../package.json" with { type: "json" };
 import { withinLimit } from "../../core/dispatcher.ts";
 import type { Project } from "../../core/project.ts";
 import { log } from "../../core/system/log.ts";
-import { clip, messageOf } from "../../core/text.ts";
+import { clip, messageOf } from "../../core/util/text.ts";
 import { Login } from "./oauth/login.ts";
 import { oauthProvider, sdkLogger } from "./oauth/provider.ts";
 import type { Server } from "./server.ts";

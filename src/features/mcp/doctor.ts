@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import which from "which";
 import type { Finding } from "../../core/feature.ts";
 import type { Project } from "../../core/project.ts";
-import { messageOf } from "../../core/text.ts";
+import { messageOf } from "../../core/util/text.ts";
 import { Catalog } from "./catalog.ts";
 import type { Server } from "./server.ts";
 import { expanded } from "./variables.ts";

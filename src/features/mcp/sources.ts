@@ -7,7 +7,7 @@ import { readJson } from "../../core/prompts/json-files.ts";
 import { placesOf, userPlace } from "../../core/prompts/places.ts";
 import type { Place, Report } from "../../core/prompts/prompt-files.ts";
 import { readText } from "../../core/system/files.ts";
-import { clip, messageOf } from "../../core/text.ts";
+import { clip, messageOf } from "../../core/util/text.ts";
 import {
   claudeCodeSettings,
   claudeVariables,

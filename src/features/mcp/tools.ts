@@ -2,9 +2,9 @@ import type { RequestOptions, Tool as ServerTool } from "@modelcontextprotocol/c
 import * as z from "zod";
 import type { Belay } from "../../core/belay.ts";
 import { isObject, type Json } from "../../core/config/jsonc.ts";
-import { clip, fill, suggest } from "../../core/text.ts";
 import { argumentsIn, openArguments } from "../../core/tools/open-arguments.ts";
 import { defineTool, type Tool, type ToolContext } from "../../core/tools/tool.ts";
+import { clip, fill, suggest } from "../../core/util/text.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Connection } from "./connection.ts";
 import type { Pool } from "./pool.ts";

@@ -3,7 +3,7 @@ import { promptSetting } from "../../core/config/prompt-setting.ts";
 import type { Hook } from "../../core/feature.ts";
 import type { Project } from "../../core/project.ts";
 import type { Session } from "../../core/session.ts";
-import { paragraphs } from "../../core/text.ts";
+import { paragraphs } from "../../core/util/text.ts";
 import artistry from "./categories/artistry.md";
 import deep from "./categories/deep.md";
 import quick from "./categories/quick.md";

@@ -1,7 +1,7 @@
-import { distinctBy } from "../../core/distinct.ts";
 import type { HostModel } from "../../core/host.ts";
-import { oncePer } from "../../core/once-per.ts";
 import { type ModelRef, modelName } from "../../core/session.ts";
+import { distinctBy } from "../../core/util/distinct.ts";
+import { oncePer } from "../../core/util/once-per.ts";
 
 const LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
 const LEVEL_SUFFIX = new RegExp(`^(.*?\\S)(?:[: ]\\s*|\\s*\\()(${LEVELS.join("|")}|none|auto)\\)?$`, "i");

@@ -1,8 +1,8 @@
-import { distinctBy } from "../../core/distinct.ts";
 import type { RequestSettings } from "../../core/events.ts";
 import type { Catalog, HostModel } from "../../core/host.ts";
 import { type ModelRef, modelName, parseModel } from "../../core/session.ts";
-import { suggest } from "../../core/text.ts";
+import { distinctBy } from "../../core/util/distinct.ts";
+import { suggest } from "../../core/util/text.ts";
 import { AGENT_CHAINS, CATEGORY_CHAINS, type Chain, PROVIDER_ORDER } from "./chains.ts";
 import { familyOf, matches, splitLevel, variantFor } from "./matching.ts";
 import type { Tuning } from "./settings.ts";

@@ -2,7 +2,7 @@ import type { Settings } from "../../core/config/schema.ts";
 import { handOffId } from "../../core/hand-off.ts";
 import type { Project } from "../../core/project.ts";
 import { type ModelRef, parseModel } from "../../core/session.ts";
-import { suggest } from "../../core/text.ts";
+import { suggest } from "../../core/util/text.ts";
 import { splitLevel } from "./matching.ts";
 import { type ModelFields, modelSettings, type Tuning } from "./settings.ts";
 

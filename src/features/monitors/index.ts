@@ -5,8 +5,8 @@ import type { Session } from "../../core/session.ts";
 import { log } from "../../core/system/log.ts";
 import { parseShell } from "../../core/system/shell-syntax.ts";
 import { shellWords } from "../../core/system/windows.ts";
-import { clip } from "../../core/text.ts";
 import { defineTool } from "../../core/tools/tool.ts";
+import { clip } from "../../core/util/text.ts";
 import { asOutput, Monitor } from "./monitor.ts";
 import { type MonitorSettings, monitorSettings } from "./settings.ts";
 

@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
 import { createContext, Script } from "node:vm";
 import { type Supervised, supervise } from "../../core/system/processes.ts";
-import { count, printable } from "../../core/text.ts";
+import { count, printable } from "../../core/util/text.ts";
 import type { MonitorSettings } from "./settings.ts";
 
 const MATCH_LIMIT_MS = 1500;

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { Belay } from "../../core/belay.ts";
-import { Queue } from "../../core/queue.ts";
 import type { Records } from "../../core/store/store.ts";
 import { log } from "../../core/system/log.ts";
 import { isAlive, type Owner, thisProcess } from "../../core/system/owner.ts";
-import { messageOf, printable } from "../../core/text.ts";
+import { Queue } from "../../core/util/queue.ts";
+import { messageOf, printable } from "../../core/util/text.ts";
 import type { Chat, ChatMessage } from "./chat.ts";
 import { readFeed } from "./feed.ts";
 import { callsTheUser, type Notice } from "./notices.ts";

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Belay } from "../../core/belay.ts";
 import { runShell } from "../../core/system/processes.ts";
-import { fill, suggest } from "../../core/text.ts";
+import { fill, suggest } from "../../core/util/text.ts";
 import { callPatiently } from "./http.ts";
 import type { Notice } from "./notices.ts";
 import type { Target } from "./outbox.ts";

@@ -3,7 +3,7 @@ import type { Belay } from "../../core/belay.ts";
 import type { Handlers, Outcome } from "../../core/events.ts";
 import { endsWithQuestion } from "../../core/gate/question.ts";
 import { perSession, type Session } from "../../core/session.ts";
-import { clip, printable } from "../../core/text.ts";
+import { clip, printable } from "../../core/util/text.ts";
 import { Goals, reportOn } from "../goal/index.ts";
 
 /** A prompt that is answered sooner than this, by a rule or by a user who is watching, is no news. */

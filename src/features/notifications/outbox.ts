@@ -1,7 +1,7 @@
 import type { Belay } from "../../core/belay.ts";
 import { withinLimit } from "../../core/dispatcher.ts";
-import { Queue } from "../../core/queue.ts";
-import { messageOf } from "../../core/text.ts";
+import { Queue } from "../../core/util/queue.ts";
+import { messageOf } from "../../core/util/text.ts";
 import type { Notice } from "./notices.ts";
 
 /** The longest that an ending process waits for its last notices. */

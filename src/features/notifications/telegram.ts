@@ -1,4 +1,4 @@
-import { digest } from "../../core/text.ts";
+import { digest } from "../../core/util/text.ts";
 import type { Chat } from "./chat.ts";
 import { call, callPatiently } from "./http.ts";
 import type { ChatSettings } from "./settings.ts";

@@ -9,7 +9,7 @@ import { checkConfined, type Report } from "../../core/prompts/prompt-files.ts";
 import { readText, realPath } from "../../core/system/files.ts";
 import { git } from "../../core/system/git.ts";
 import { contains, slashedRoute } from "../../core/system/paths.ts";
-import { messageOf } from "../../core/text.ts";
+import { messageOf } from "../../core/util/text.ts";
 import { type Mark, parsePlan, type Step, withMark } from "./checklist.ts";
 
 const INCUMBENT_FOLDERS = [".omo", ".sisyphus"];

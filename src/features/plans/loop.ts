@@ -3,7 +3,7 @@ import type { Belay } from "../../core/belay.ts";
 import type { OpenWork } from "../../core/events.ts";
 import type { Hook } from "../../core/feature.ts";
 import { perSession, type Session } from "../../core/session.ts";
-import { count, fill, messageOf, paragraphs } from "../../core/text.ts";
+import { count, fill, messageOf, paragraphs } from "../../core/util/text.ts";
 import { afterQuestion } from "../goal/index.ts";
 import briefPrompt from "./brief.md";
 import type { Step } from "./checklist.ts";

@@ -1,10 +1,10 @@
 import { relative } from "node:path";
-import { distinct } from "../../core/distinct.ts";
 import type { Project } from "../../core/project.ts";
 import type { Records } from "../../core/store/store.ts";
 import { isAlive, type Owner } from "../../core/system/owner.ts";
-import { messageOf } from "../../core/text.ts";
 import type { Trustable } from "../../core/trust.ts";
+import { distinct } from "../../core/util/distinct.ts";
+import { messageOf } from "../../core/util/text.ts";
 import type { Step } from "./checklist.ts";
 import { ownPath, type PlanFile, planFiles, readSteps } from "./files.ts";
 

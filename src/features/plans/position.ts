@@ -1,4 +1,4 @@
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/util/text.ts";
 import { type Step, unhindered } from "./checklist.ts";
 import { isProven, type Work } from "./plans.ts";
 

@@ -4,7 +4,7 @@ import type { Belay } from "../../core/belay.ts";
 import type { Command } from "../../core/feature.ts";
 import type { Session } from "../../core/session.ts";
 import { thisProcess } from "../../core/system/owner.ts";
-import { suggest } from "../../core/text.ts";
+import { suggest } from "../../core/util/text.ts";
 import { Worktrees } from "../worktrees/index.ts";
 import {
   adopt,

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Belay } from "../../core/belay.ts";
-import { clip, suggest } from "../../core/text.ts";
 import { defineTool, type Tool, type ToolContext } from "../../core/tools/tool.ts";
+import { clip, suggest } from "../../core/util/text.ts";
 import { verify } from "./checks.ts";
 import { setMark } from "./files.ts";
 import { Plans, type Work } from "./plans.ts";

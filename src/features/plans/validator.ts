@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import type { Hook } from "../../core/feature.ts";
 import type { Project } from "../../core/project.ts";
-import { fill, messageOf } from "../../core/text.ts";
+import { fill, messageOf } from "../../core/util/text.ts";
 import { readSteps } from "./files.ts";
 import formatPrompt from "./format.md";
 

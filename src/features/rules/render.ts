@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { relative } from "node:path";
 import { contains } from "../../core/system/paths.ts";
-import { fill } from "../../core/text.ts";
+import { fill } from "../../core/util/text.ts";
 import preamble from "./preamble.md";
 import type { Rule } from "./rule.ts";
 

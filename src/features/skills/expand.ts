@@ -9,9 +9,9 @@ import { readText } from "../../core/system/files.ts";
 import { contains, expandHome } from "../../core/system/paths.ts";
 import { runProgram } from "../../core/system/processes.ts";
 import { shellProgram } from "../../core/system/windows.ts";
-import { messageOf } from "../../core/text.ts";
 import type { ToolContext } from "../../core/tools/tool.ts";
 import type { Trustable } from "../../core/trust.ts";
+import { messageOf } from "../../core/util/text.ts";
 import { withVariables } from "../claude-code/index.ts";
 import { type Skill, variablesOf } from "./skill.ts";
 

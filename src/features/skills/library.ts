@@ -1,14 +1,14 @@
 import { basename, dirname, relative, sep } from "node:path";
 import picomatch from "picomatch";
 import { coreSettings } from "../../core/config/schema.ts";
-import { oncePer } from "../../core/once-per.ts";
 import type { Project } from "../../core/project.ts";
 import { FrontMatter } from "../../core/prompts/front-matter.ts";
 import type { HostSkill } from "../../core/prompts/host-files.ts";
 import { placesOf } from "../../core/prompts/places.ts";
 import { type PromptFile, PromptFiles } from "../../core/prompts/prompt-files.ts";
 import { contains, slashedRoute } from "../../core/system/paths.ts";
-import { messageOf, suggest } from "../../core/text.ts";
+import { oncePer } from "../../core/util/once-per.ts";
+import { messageOf, suggest } from "../../core/util/text.ts";
 import { claudeCodeSettings, enabledPlugins, type PluginPlace, pluginPlaces } from "../claude-code/index.ts";
 import { builtInSkills } from "./built-in/index.ts";
 import { CONFIG, type Configured, configured } from "./configured.ts";

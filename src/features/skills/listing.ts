@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/util/text.ts";
 import type { Skill } from "./skill.ts";
 
 /** Bytes follow tokens more closely than characters do, across scripts. */

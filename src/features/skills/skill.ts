@@ -3,7 +3,7 @@ import type { Belay } from "../../core/belay.ts";
 import type { Project } from "../../core/project.ts";
 import type { FrontMatter } from "../../core/prompts/front-matter.ts";
 import type { PromptFile } from "../../core/prompts/prompt-files.ts";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/util/text.ts";
 import { type ClaudePlugin, pluginVariables, withVariables } from "../claude-code/index.ts";
 
 /** Instructions that are loaded by name: a skill, or a command, which is a skill that only the user is offered. */

@@ -1,6 +1,6 @@
 import { perSession } from "../../core/session.ts";
-import { clip, count, digest } from "../../core/text.ts";
 import type { ToolResult } from "../../core/tools/tool.ts";
+import { clip, count, digest } from "../../core/util/text.ts";
 import { changedLinesOf, changeFiles, type FileAccess, type Hit } from "../edit/index.ts";
 import type { SyntaxNode } from "../syntax/index.ts";
 import { MAX_MATCHES, type Search, search } from "./search.ts";

@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
 import * as z from "zod";
 import { readText } from "../../core/system/files.ts";
-import { count } from "../../core/text.ts";
+import { count } from "../../core/util/text.ts";
 import type { FileAccess, Hit } from "../edit/index.ts";
 import {
   findInFiles,

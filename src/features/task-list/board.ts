@@ -1,8 +1,8 @@
 import type { Belay } from "../../core/belay.ts";
 import type { Json } from "../../core/config/jsonc.ts";
 import type { Records } from "../../core/store/store.ts";
-import { clip } from "../../core/text.ts";
 import type { ToolContext } from "../../core/tools/tool.ts";
+import { clip } from "../../core/util/text.ts";
 import { describeResult, type Evidence, runCheck } from "../goal/index.ts";
 
 const MAX_ITEMS = 5000;

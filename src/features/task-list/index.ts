@@ -3,9 +3,9 @@ import type { Belay } from "../../core/belay.ts";
 import { section } from "../../core/config/schema.ts";
 import { defineFeature, type FeatureParts, type Hook } from "../../core/feature.ts";
 import { perSession, type Session } from "../../core/session.ts";
-import { count } from "../../core/text.ts";
 import { openArguments } from "../../core/tools/open-arguments.ts";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
+import { count } from "../../core/util/text.ts";
 import { mendTaskArguments, taskFields, taskIds } from "./arguments.ts";
 import { type Actor, Board, type Item, isOpen, STATUSES } from "./board.ts";
 

@@ -1,6 +1,6 @@
 import type { Belay } from "../../core/belay.ts";
 import type { ModelRef, Session } from "../../core/session.ts";
-import { suggest } from "../../core/text.ts";
+import { suggest } from "../../core/util/text.ts";
 import { delegation } from "../agents/index.ts";
 import { chainsOf } from "../fallback/index.ts";
 import { CATEGORY_AGENT, categories } from "../models/index.ts";

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { Belay } from "../../core/belay.ts";
 import type { TranscriptMessage } from "../../core/host.ts";
-import { clip } from "../../core/text.ts";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
+import { clip } from "../../core/util/text.ts";
 import { headline, page, report } from "./report.ts";
 import type { Supervisor } from "./supervisor.ts";
 import { isOpen } from "./task.ts";

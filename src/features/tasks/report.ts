@@ -1,5 +1,5 @@
 import { modelName } from "../../core/session.ts";
-import { clip, count } from "../../core/text.ts";
+import { clip, count } from "../../core/util/text.ts";
 import { isOpen, type Task } from "./task.ts";
 
 const PAGE_LENGTH = 16_000;

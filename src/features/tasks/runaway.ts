@@ -3,7 +3,7 @@ import type { ToolCall } from "../../core/events.ts";
 import type { Hook } from "../../core/feature.ts";
 import { perSession, type Session } from "../../core/session.ts";
 import { stallWatch } from "../../core/stall-watch.ts";
-import { count, digest } from "../../core/text.ts";
+import { count, digest } from "../../core/util/text.ts";
 import type { TaskSettings } from "./settings.ts";
 import type { Supervisor } from "./supervisor.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Belay } from "../../core/belay.ts";
-import { clip, fill } from "../../core/text.ts";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
+import { clip, fill } from "../../core/util/text.ts";
 import { describeCategories } from "../models/index.ts";
 import { libraryOf, skillText } from "../skills/index.ts";
 import { assign } from "./assignment.ts";

@@ -1,4 +1,4 @@
-import { fill } from "../../core/text.ts";
+import { fill } from "../../core/util/text.ts";
 import critic from "./prompts/critic.md";
 import reproducer from "./prompts/reproducer.md";
 import reviewer from "./prompts/reviewer.md";

@@ -2,7 +2,7 @@ import type { Belay } from "../../core/belay.ts";
 import type { Session } from "../../core/session.ts";
 import { log } from "../../core/system/log.ts";
 import { isAlive, thisProcess } from "../../core/system/owner.ts";
-import { messageOf } from "../../core/text.ts";
+import { messageOf } from "../../core/util/text.ts";
 import { type Item, isOpen as isOpenItem } from "../task-list/index.ts";
 import { isOpen, page, type Supervisor, supervisorOf, type Task } from "../tasks/index.ts";
 import type { TeamSettings } from "./settings.ts";

@@ -1,7 +1,7 @@
 import type { Belay } from "../../core/belay.ts";
 import type { Hook } from "../../core/feature.ts";
 import { perSession, type Session } from "../../core/session.ts";
-import { count } from "../../core/text.ts";
+import { count } from "../../core/util/text.ts";
 import { isOpen } from "../task-list/index.ts";
 import type { Crew } from "./crew.ts";
 import type { Team } from "./team.ts";

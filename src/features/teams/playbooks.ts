@@ -1,6 +1,6 @@
 import type { Belay } from "../../core/belay.ts";
 import type { Command, Hook } from "../../core/feature.ts";
-import { fill } from "../../core/text.ts";
+import { fill } from "../../core/util/text.ts";
 import { hasKeyword } from "../keywords/index.ts";
 import { BUILT_IN } from "./built-in.ts";
 import hyperplan from "./prompts/hyperplan.md";

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { Belay } from "../../core/belay.ts";
 import type { Session } from "../../core/session.ts";
-import { messageOf } from "../../core/text.ts";
 import { defineTool, type Tool } from "../../core/tools/tool.ts";
+import { messageOf } from "../../core/util/text.ts";
 import { STATUSES, withoutBlanks } from "../task-list/index.ts";
 import type { Crew } from "./crew.ts";
 import { reachable, send } from "./mail.ts";

@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
-import { Queue } from "../../core/queue.ts";
 import { type Supervised, supervise, unsupervisedEnv } from "../../core/system/processes.ts";
 import { quoted } from "../../core/system/shell-syntax.ts";
+import { Queue } from "../../core/util/queue.ts";
 import { asArgument, tmux } from "../tmux/index.ts";
 import type { Reader, Stroke } from "./keys.ts";
 

@@ -5,7 +5,7 @@ import { perSession, type Session } from "../../core/session.ts";
 import type { Records } from "../../core/store/store.ts";
 import { log } from "../../core/system/log.ts";
 import { isAlive, type Owner, thisProcess } from "../../core/system/owner.ts";
-import { clip, messageOf } from "../../core/text.ts";
+import { clip, messageOf } from "../../core/util/text.ts";
 import { supervisorOf } from "../tasks/index.ts";
 import { teamSettings } from "../teams/index.ts";
 import { Panes, type Seat } from "./panes.ts";

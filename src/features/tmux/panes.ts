@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { Queue } from "../../core/queue.ts";
 import { unsupervisedEnv } from "../../core/system/processes.ts";
-import { clip, printable } from "../../core/text.ts";
+import { Queue } from "../../core/util/queue.ts";
+import { clip, printable } from "../../core/util/text.ts";
 import type { PaneSettings } from "./settings.ts";
 import { tmux } from "./tmux.ts";
 

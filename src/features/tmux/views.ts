@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Belay } from "../../core/belay.ts";
 import type { Session } from "../../core/session.ts";
 import { quoted } from "../../core/system/shell-syntax.ts";
-import { printable } from "../../core/text.ts";
+import { printable } from "../../core/util/text.ts";
 
 /** Set in each pane, so that the host's interface there is not taken for the user's own. */
 export const IN_PANE = "BELAY_PANE";

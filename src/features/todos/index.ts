@@ -2,8 +2,8 @@ import * as z from "zod";
 import type { Belay } from "../../core/belay.ts";
 import { type Command, defineFeature, type Hook } from "../../core/feature.ts";
 import { perSession, type Session } from "../../core/session.ts";
-import { clip, count, fill } from "../../core/text.ts";
 import { defineTool } from "../../core/tools/tool.ts";
+import { clip, count, fill } from "../../core/util/text.ts";
 import resumePrompt from "./resume.md";
 import toolDescription from "./todowrite.md";
 

@@ -3,7 +3,7 @@ import { describeProblem } from "../../core/config/config.ts";
 import { totalTokens } from "../../core/events.ts";
 import type { Line, Tone } from "../../core/feature.ts";
 import { muted, plain, strong } from "../../core/lines.ts";
-import { clip, printable } from "../../core/text.ts";
+import { clip, printable } from "../../core/util/text.ts";
 import { describeResult, type Goal, Goals, reportOn } from "../goal/index.ts";
 import { taskRecords } from "../tasks/index.ts";
 import type { AgentSummary, Summary } from "./summary.ts";

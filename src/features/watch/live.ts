@@ -1,7 +1,7 @@
 import type { Screen } from "../../core/feature.ts";
 import type { Project } from "../../core/project.ts";
 import { log } from "../../core/system/log.ts";
-import { printable } from "../../core/text.ts";
+import { printable } from "../../core/util/text.ts";
 import { statusLines } from "./lines.ts";
 import { Summary } from "./summary.ts";
 

@@ -4,7 +4,7 @@ import type { Project } from "../../core/project.ts";
 import { perSession, type Session } from "../../core/session.ts";
 import type { Records } from "../../core/store/store.ts";
 import { isAlive, type Owner, thisProcess } from "../../core/system/owner.ts";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/util/text.ts";
 import { taskRecords } from "../tasks/index.ts";
 
 declare module "../../core/store/journal.ts" {

@@ -1,9 +1,9 @@
 import { sep } from "node:path";
 import { type Outcome, totalTokens, type Usage } from "../../core/events.ts";
-import { groupBy } from "../../core/group-by.ts";
 import type { Project } from "../../core/project.ts";
 import type { JournalEntry, JournalTypes } from "../../core/store/journal.ts";
 import { isAlive } from "../../core/system/owner.ts";
+import { groupBy } from "../../core/util/group-by.ts";
 import type { FileChange } from "./changes.ts";
 import { Runs } from "./runs.ts";
 

@@ -4,7 +4,7 @@ import { once, setMaxListeners } from "node:events";
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { brotliDecompressSync, unzipSync } from "node:zlib";
-import { matchesWildcard } from "../../core/text.ts";
+import { matchesWildcard } from "../../core/util/text.ts";
 import { isPrivate } from "./addresses.ts";
 
 const MAX_MEGABYTES = 5;

@@ -5,7 +5,7 @@ import { HAND_OFF_VARIABLE } from "../../core/hand-off.ts";
 import type { Session } from "../../core/session.ts";
 import { packageRoot } from "../../core/system/paths.ts";
 import { runProgram } from "../../core/system/processes.ts";
-import { fill, messageOf } from "../../core/text.ts";
+import { fill, messageOf } from "../../core/util/text.ts";
 import { accountOf } from "../budgets/index.ts";
 import brief from "./brief.md";
 import { limitsFor } from "./limits.ts";

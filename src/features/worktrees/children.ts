@@ -1,14 +1,14 @@
 import type { Belay } from "../../core/belay.ts";
 import type { OpenWork } from "../../core/events.ts";
 import type { Hook } from "../../core/feature.ts";
-import { oncePer } from "../../core/once-per.ts";
 import type { Session } from "../../core/session.ts";
 import type { Records } from "../../core/store/store.ts";
 import { log } from "../../core/system/log.ts";
 import { thisProcess } from "../../core/system/owner.ts";
 import { contains } from "../../core/system/paths.ts";
-import { fill } from "../../core/text.ts";
 import { Tree } from "../../core/tree.ts";
+import { oncePer } from "../../core/util/once-per.ts";
+import { fill } from "../../core/util/text.ts";
 import { Goals } from "../goal/index.ts";
 import brief from "./brief.md";
 import conflict from "./conflict.md";

@@ -2,7 +2,7 @@ import { constants, type Dirent, existsSync, type Stats } from "node:fs";
 import fs from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { contains, slashedRoute } from "../../core/system/paths.ts";
-import { matchesWildcard } from "../../core/text.ts";
+import { matchesWildcard } from "../../core/util/text.ts";
 import { replaceFolder } from "./folder-names.ts";
 import { pathsIn, plumb } from "./snapshots.ts";
 

@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { escapeRegExp } from "../../core/text.ts";
+import { escapeRegExp } from "../../core/util/text.ts";
 
 const HOME = /(?:~|\$HOME|\$\{HOME\})(?=\/)/g;
 

@@ -9,7 +9,7 @@ import { git } from "../../core/system/git.ts";
 import { log } from "../../core/system/log.ts";
 import { isAlive, type Owner } from "../../core/system/owner.ts";
 import { contains, stateFolder } from "../../core/system/paths.ts";
-import { messageOf } from "../../core/text.ts";
+import { messageOf } from "../../core/util/text.ts";
 import { withLocks } from "../edit/index.ts";
 import { copyInto, ignoredNamed, submodulesOf } from "./dependencies.ts";
 import { worktreeSettings } from "./settings.ts";

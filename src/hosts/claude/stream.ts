@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Usage } from "../../core/events.ts";
 import { readText } from "../../core/system/files.ts";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/util/text.ts";
 import type { LaunchOptions, Spending } from "../driver.ts";
 import { JsonLines } from "../shared/json-lines.ts";
 import { TOOL_PREFIX } from "./rules.ts";

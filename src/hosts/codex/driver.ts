@@ -1,5 +1,5 @@
 import { withinLimit } from "../../core/dispatcher.ts";
-import { messageOf } from "../../core/text.ts";
+import { messageOf } from "../../core/util/text.ts";
 import { type Connection, type HostDriver, type LaunchOptions, UsageError } from "../driver.ts";
 import { PLAN_MODE } from "../hooks/host.ts";
 import { partsFor } from "../hooks/parts.ts";

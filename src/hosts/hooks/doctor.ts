@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Finding } from "../../core/feature.ts";
 import { readText } from "../../core/system/files.ts";
-import { clip, messageOf } from "../../core/text.ts";
+import { clip, messageOf } from "../../core/util/text.ts";
 import type { Checkup } from "../driver.ts";
 import { type Files, fileText, hasPlugin, marketFolder } from "./plugin.ts";
 

@@ -1,7 +1,7 @@
 import { PromptRefused } from "../../core/belay.ts";
 import type { ToolCall } from "../../core/events.ts";
 import type { Session } from "../../core/session.ts";
-import { messageOf, paragraphs } from "../../core/text.ts";
+import { messageOf, paragraphs } from "../../core/util/text.ts";
 import type { HookAnswer, HookInput } from "./dialect.ts";
 import type { HookHost } from "./host.ts";
 import { answerPrompt, rolePrompt } from "./prompts.ts";

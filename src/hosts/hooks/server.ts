@@ -1,6 +1,6 @@
 import { log } from "../../core/system/log.ts";
-import { fill } from "../../core/text.ts";
 import type { PermissionRequest } from "../../core/tools/tool.ts";
+import { fill } from "../../core/util/text.ts";
 import { features } from "../../features/index.ts";
 import { claudeDialect } from "../claude/dialect.ts";
 import { codexDialect } from "../codex/dialect.ts";

@@ -1,9 +1,9 @@
 import { Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import manifest from "../../../package.json" with { type: "json" };
-import { messageOf, suggest } from "../../core/text.ts";
 import { inputSchemaOf } from "../../core/tools/run.ts";
 import type { Tool } from "../../core/tools/tool.ts";
+import { messageOf, suggest } from "../../core/util/text.ts";
 
 export interface McpCall {
   id: string;

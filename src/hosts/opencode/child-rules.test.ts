@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { matchesWildcard } from "../../core/text.ts";
+import { matchesWildcard } from "../../core/util/text.ts";
 import { stricterOf } from "./child-rules.ts";
 
 const EFFECTS = ["allow", "ask", "deny"];

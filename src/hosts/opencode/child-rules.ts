@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { PermissionRule } from "../../core/feature.ts";
-import { matchesWildcard } from "../../core/text.ts";
+import { matchesWildcard } from "../../core/util/text.ts";
 
 export const STRICTNESS = ["allow", "ask", "deny"] as const;
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { withinLimit } from "../../core/dispatcher.ts";
 import type { Finding } from "../../core/feature.ts";
 import type { Survey } from "../../core/host.ts";
-import { clip, messageOf } from "../../core/text.ts";
+import { clip, messageOf } from "../../core/util/text.ts";
 import type { Checkup, CheckupOptions } from "../driver.ts";
 import { isTemporary } from "../lasting-copy.ts";
 import { findProgram } from "../shared/program.ts";

@@ -1,6 +1,6 @@
 import type { Survey } from "../../core/host.ts";
 import { log } from "../../core/system/log.ts";
-import { messageOf } from "../../core/text.ts";
+import { messageOf } from "../../core/util/text.ts";
 import { type Connection, type HostDriver, type LaunchOptions, UsageError } from "../driver.ts";
 import { requireAgent } from "../shared/agents.ts";
 import { Api, ApiError } from "./api.ts";

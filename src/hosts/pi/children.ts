@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Session } from "../../core/session.ts";
 import { stateFolder } from "../../core/system/paths.ts";
-import { digest } from "../../core/text.ts";
+import { digest } from "../../core/util/text.ts";
 import type { AgentSession, Pi, SessionManager, Ui } from "./api.ts";
 import type { PiHost } from "./host.ts";
 import { Seat } from "./seat.ts";

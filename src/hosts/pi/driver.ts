@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { writeFileSync } from "atomically";
 import { Belay } from "../../core/belay.ts";
 import { packageRoot, stateFolder } from "../../core/system/paths.ts";
-import { digest } from "../../core/text.ts";
+import { digest } from "../../core/util/text.ts";
 import { features } from "../../features/index.ts";
 import { type Connection, type HostDriver, type LaunchOptions, UsageError } from "../driver.ts";
 import { bareHost } from "../mcp/bare.ts";

@@ -14,7 +14,7 @@ import type {
 } from "../../core/host.ts";
 import type { HostSkill } from "../../core/prompts/host-files.ts";
 import type { Session } from "../../core/session.ts";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/util/text.ts";
 import { allowsEdits } from "../shared/agents.ts";
 import { reachOf } from "../shared/reach.ts";
 import type { Context, Part, Pi, Sdk } from "./api.ts";

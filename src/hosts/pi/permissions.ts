@@ -1,7 +1,7 @@
 import { judge } from "../../core/permissions.ts";
 import type { Session } from "../../core/session.ts";
-import { matchesWildcard } from "../../core/text.ts";
 import type { PermissionRequest } from "../../core/tools/tool.ts";
+import { matchesWildcard } from "../../core/util/text.ts";
 import type { PiHost } from "./host.ts";
 import type { Seat } from "./seat.ts";
 

@@ -1,7 +1,7 @@
 import { isObject } from "../../core/config/jsonc.ts";
 import type { RequestSettings } from "../../core/events.ts";
 import { modelName } from "../../core/session.ts";
-import { suggest } from "../../core/text.ts";
+import { suggest } from "../../core/util/text.ts";
 import type { PiHost } from "./host.ts";
 import type { Seat } from "./seat.ts";
 

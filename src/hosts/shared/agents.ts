@@ -1,5 +1,5 @@
 import type { AgentChanges, Command, PermissionRule } from "../../core/feature.ts";
-import { suggest } from "../../core/text.ts";
+import { suggest } from "../../core/util/text.ts";
 import { UsageError } from "../driver.ts";
 
 /** The host's spelling of the agent that a user named. */

@@ -5,8 +5,8 @@ import { isObject, type Json } from "../../../core/config/jsonc.ts";
 import type { Project } from "../../../core/project.ts";
 import type { Report } from "../../../core/prompts/prompt-files.ts";
 import { scriptFingerprints } from "../../../core/prompts/scripts.ts";
-import { suggest } from "../../../core/text.ts";
 import type { Trustable } from "../../../core/trust.ts";
+import { suggest } from "../../../core/util/text.ts";
 import { type ClaudePlugin, claudeVariables, enabledPlugins, PLUGINS, pluginPlaces } from "../plugins.ts";
 import { claudeCodeSettings, readSettings, type SettingsFile, settingsFiles } from "../settings.ts";
 

@@ -3,7 +3,7 @@ import type { ToolCall } from "../../../core/events.ts";
 import type { FeatureParts, Hook } from "../../../core/feature.ts";
 import { perSession, type Session } from "../../../core/session.ts";
 import { log } from "../../../core/system/log.ts";
-import { clip, paragraphs } from "../../../core/text.ts";
+import { clip, paragraphs } from "../../../core/util/text.ts";
 import type { HookEvent } from "./definitions.ts";
 import { HookRunner, type Occasion, type Verdict } from "./runner.ts";
 import { changedArguments, type ToolUse, toolUses } from "./tool-use.ts";

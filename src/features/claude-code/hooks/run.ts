@@ -2,8 +2,8 @@ import * as z from "zod";
 import type { Json } from "../../../core/config/jsonc.ts";
 import { runProgram } from "../../../core/system/processes.ts";
 import { shellWords } from "../../../core/system/windows.ts";
-import { clip, messageOf } from "../../../core/text.ts";
 import { parseOrKeep } from "../../../core/tools/open-arguments.ts";
+import { clip, messageOf } from "../../../core/util/text.ts";
 import { withVariables } from "../plugins.ts";
 import type { Handler } from "./definitions.ts";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Belay } from "../../../core/belay.ts";
 import type { Json } from "../../../core/config/jsonc.ts";
 import { perSession, type Session } from "../../../core/session.ts";
-import { paragraphs } from "../../../core/text.ts";
+import { paragraphs } from "../../../core/util/text.ts";
 import { type Handler, type HookEvent, hookFiles, matches } from "./definitions.ts";
 import { type Answer, runHandler } from "./run.ts";
 import { satisfies, type ToolUse } from "./tool-use.ts";

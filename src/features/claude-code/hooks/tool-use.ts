@@ -4,7 +4,7 @@ import type { ToolCall, ToolKind } from "../../../core/events.ts";
 import { slashedRoute } from "../../../core/system/paths.ts";
 import { parseShell } from "../../../core/system/shell-syntax.ts";
 import { posixPath } from "../../../core/system/windows.ts";
-import { matchesWildcard } from "../../../core/text.ts";
+import { matchesWildcard } from "../../../core/util/text.ts";
 
 /** A tool call as Claude Code would have shown it to a hook. */
 export interface ToolUse {

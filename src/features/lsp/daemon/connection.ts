@@ -16,7 +16,7 @@ import type {
 } from "vscode-languageserver-protocol";
 import { valueAt } from "../../../core/config/prune.ts";
 import { supervise } from "../../../core/system/processes.ts";
-import { clip } from "../../../core/text.ts";
+import { clip } from "../../../core/util/text.ts";
 import type { Job, Launch } from "./protocol.ts";
 
 const CAPABILITIES: ClientCapabilities = {

@@ -3,7 +3,7 @@ import { createServer, type Socket } from "node:net";
 import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 import { isWindows, socketAddress } from "../../../core/system/windows.ts";
-import { messageOf } from "../../../core/text.ts";
+import { messageOf } from "../../../core/util/text.ts";
 import { runJob, running, stopIdle } from "./pool.ts";
 import { type Reply, type Request, socketPath } from "./protocol.ts";
 

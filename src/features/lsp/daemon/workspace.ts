@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url";
 import type { Diagnostic } from "vscode-languageserver-protocol";
 import { readText } from "../../../core/system/files.ts";
-import { digest } from "../../../core/text.ts";
+import { digest } from "../../../core/util/text.ts";
 import { handles } from "../servers.ts";
 import type { Connection } from "./connection.ts";
 import { DELETED, Disk } from "./disk.ts";

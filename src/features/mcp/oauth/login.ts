@@ -8,7 +8,7 @@ import type {
 import { writeFileSync } from "atomically";
 import { readText } from "../../../core/system/files.ts";
 import { stateFolder } from "../../../core/system/paths.ts";
-import { digest } from "../../../core/text.ts";
+import { digest } from "../../../core/util/text.ts";
 
 export interface Credentials {
   client?: StoredOAuthClientInformation;

@@ -1,6 +1,6 @@
 import { totalTokens, type Usage } from "../../../core/events.ts";
 import type { Tone } from "../../../core/feature.ts";
-import { clip, count, printable } from "../../../core/text.ts";
+import { clip, count, printable } from "../../../core/util/text.ts";
 import { describeResult } from "../../goal/index.ts";
 import { compact, dollars, duration, STATES, whole } from "../words.ts";
 import type { Report, ReportedCheck } from "./report.ts";

@@ -3,7 +3,7 @@ import type { Belay } from "../../../core/belay.ts";
 import { isObject } from "../../../core/config/jsonc.ts";
 import type { AgentChanges } from "../../../core/feature.ts";
 import { modelName } from "../../../core/session.ts";
-import { matchesWildcard } from "../../../core/text.ts";
+import { matchesWildcard } from "../../../core/util/text.ts";
 
 const BUILT_IN = ["build", "plan", "general", "explore", "compaction", "title", "summary"];
 

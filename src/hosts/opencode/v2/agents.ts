@@ -1,5 +1,5 @@
 import type { Belay } from "../../../core/belay.ts";
-import { matchesWildcard } from "../../../core/text.ts";
+import { matchesWildcard } from "../../../core/util/text.ts";
 import { inHostTerms, STRICTNESS } from "../child-rules.ts";
 import { hostModel } from "./catalog.ts";
 import type { Context } from "./host.ts";

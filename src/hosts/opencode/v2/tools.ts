@@ -1,8 +1,7 @@
-import { homedir } from "node:os";
 import type { Belay } from "../../../core/belay.ts";
 import { isObject } from "../../../core/config/jsonc.ts";
 import { asksFor, slashed } from "../../../core/permissions.ts";
-import { contains } from "../../../core/system/paths.ts";
+import { contains, expandHome } from "../../../core/system/paths.ts";
 import { acceptedSchemaOf } from "../../../core/tools/run.ts";
 import type { PermissionRequest } from "../../../core/tools/tool.ts";
 import { textOf } from "../../shared/content.ts";
@@ -12,7 +11,7 @@ import type { Context } from "./host.ts";
 /** OpenCode 2's file tools take `~/` for the home folder, and Belay must mean the same file. */
 function withHome(tool: string, input: unknown): unknown {
   if (!["read", "write", "edit"].includes(tool) || !isObject(input) || typeof input.path !== "string") return input;
-  return { ...input, path: input.path.replace(/^~(?=\/)/, homedir) };
+  return { ...input, path: expandHome(input.path) };
 }
 
 export async function hookTools(belay: Belay, context: Context): Promise<void> {
