@@ -99,7 +99,10 @@ export class Courier {
   }
 
   private inTurn<T>(session: Session, deliver: () => Promise<T>): Promise<T> {
-    return this.queue(session).add(() => this.dropArrived(session).then(deliver));
+    return this.queue(session).add(async () => {
+      await this.dropArrived(session);
+      return deliver();
+    });
   }
 
   /** Forgets the mail in doubt that the history shows. */
