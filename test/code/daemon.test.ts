@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { socketPath } from "../../src/features/lsp/daemon/protocol.ts";
 import { Desk, mockServer } from "./desk.ts";
 import { mcpClient } from "./mcp-client.ts";
@@ -27,6 +27,14 @@ describe("the daemon", () => {
     expect([desk.processes("lsp-daemon").length, desk.processes("mock-server").length]).toEqual([1, 1]);
     expect(statSync(dirname(socketPath())).mode & 0o777).toBe(0o700);
     await Promise.all(clients.map((client) => client.close()));
+  });
+
+  test("many files that are read at once put no warning on the host's terminal", async () => {
+    const desk = await open("pull");
+    const warn = vi.spyOn(process, "emitWarning");
+    onTestFinished(() => warn.mockRestore());
+    await desk.hostTool("read", Array(12).fill("b.mock"));
+    expect([await check(desk), warn.mock.calls]).toEqual([CLEAN, []]);
   });
 
   test.each(["its normal end", "SIGKILL"])(

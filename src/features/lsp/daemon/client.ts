@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { connect, type Socket } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -50,6 +50,8 @@ async function exchange(daemon: Owner, request: Request, signal: AbortSignal): P
     // The daemon times its servers itself. This is for a daemon that hangs after its greeting.
     setTimeout(hangUp, GREETING_MS + ("timeoutMs" in request ? 2 * request.timeoutMs : 0)),
   ];
+  // Many requests may share a signal, and Node would warn of that on the host's terminal.
+  setMaxListeners(0, signal);
   signal.addEventListener("abort", hangUp);
   try {
     for (; !signal.aborted && isAlive(daemon); await delay(RETRY_MS)) {
