@@ -45,6 +45,11 @@ export async function crashTeam(world, { steps, messages, claims }) {
   await world.desk.killServer();
   isRestarted = true;
   expect((await (await world.chat(chat.id)).say("Carry on")).open).toEqual([`${tasks} open team tasks`]);
+  expect(
+    of("main")
+      .at(-1)
+      .text.match(/Member \w failed.*/g),
+  ).toBeNull();
 
   const won = [];
   for (const name of names) {

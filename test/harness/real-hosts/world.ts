@@ -167,12 +167,15 @@ export function onEachHost(define, names = OPENCODES) {
           const world = await World.create(desk, installed);
           let trace = "";
           onTestFailed(() => console.error(trace));
-          onTestFinished(async () => {
+          onTestFinished(async ({ task }) => {
             const log = "~/.local/state/belay/belay.log";
             const requests = world.model.requests.map(({ news }, index) => `request ${index}: ${news.slice(0, 500)}`);
             trace = [...requests.slice(-8), world.exists(log) ? world.read(log).slice(-2000) : ""].join("\n");
             await world.close();
-            if (alone) await desk.close();
+            // A scenario that failed may have left the shared machine in any state.
+            if (!alone && task.result.state !== "fail") return;
+            await desk.close();
+            if (desk === shared) shared = null;
           });
           await play(world);
         });
